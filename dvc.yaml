@@ -58,7 +58,7 @@ stages:
     outs:
       - work/embed
   pretrain:
-    desc: Adapting to the tables
+    desc: Scoring candidates
     cmd: er stage pretrain
     deps:
       - work/code
@@ -158,7 +158,6 @@ stages:
     cmd: er stage resolve
     deps:
       - work/code
-      - data/tables
       - work/validate
       - work/block
       - work/learn
@@ -166,8 +165,6 @@ stages:
     params:
       - resolve.cardinality
       - resolve.precision
-      - rules
-      - columns.types
     outs:
       - work/resolve
   evaluate:

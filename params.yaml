@@ -75,7 +75,7 @@ rank:
   feature: none  # add the ranking feature of Nguyen and Ichise to the matcher and the baselines: logistic or lambdamart
 
 resolve:
-  cardinality: auto  # for linking: auto, one-to-one, many-to-one (one link a left record) or many-to-many
+  cardinality: auto  # for linking: auto, one-to-one, many-to-one (one link a left record), one-to-many or many-to-many
   precision: null    # a precision to hold, such as 0.99; the doubtful pairs go to results/review.csv
 
 # Your own rows with their entities, in results/tables/.

@@ -5,17 +5,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from er_core.embed import FileSpace
+from er_core.core.cardinality import Cardinality
+from er_core.core.labels import checked_labels
 from er_core.errors import UserError
-from er_core.params import Cardinality, check_params
-from er_core.prepare.rules import find_rules
+from er_core.label.callback import Callback
+from er_core.match.dtal.embed import FileSpace
+from er_core.params import check_params
+from er_core.pipeline.inputs import checked_truth, load_model, load_sources, matcher_of
+from er_core.pipeline.memory import InMemory
+from er_core.prepare.rule_codes import find_rules
 from er_core.read import Source, read_labels, read_table, read_truth
 from er_core.result import Result
-from er_core.review.callback import Callback
-from er_core.review.memory import InMemory
-from er_core.stages.answers import NO_LABELS, checked_labels
-from er_core.stages.inputs import checked_truth, load_model, load_sources, matcher_of
-from er_core.stages.table import HISTORY
 
 _SECTION_OF_OPTION = {
     "budget": "learn",
@@ -111,7 +111,7 @@ def _run(
     named = {f"{section}.{option}": option for option, section in _SECTION_OF_OPTION.items()}
     params = check_params(_merged(_with_paths_as_text(settings), places), "the options", named)
     tables = tuple(read_table(sources[side], file, file.path) for side, file in params.tables.items())
-    values = {"tables": tables, "labels": NO_LABELS, "truth": None, "model": model, "audit": None, HISTORY: None}
+    values = {"tables": tables, "model": model}
     values["sources"] = load_sources([Path(path) for path in params.sources])
     values["vectors"] = FileSpace.at(Path(params.vectors)) if params.vectors else None
     if labels is not None:

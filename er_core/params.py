@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
+from er_core.core.cardinality import Cardinality
 from er_core.errors import UserError
-from er_core.prepare.options import TYPES
+from er_core.prepare.column_options import TYPES
 from er_core.read import ReadOptions
 
 FORMAT = 1
 
-Cardinality = Literal["auto", "one-to-one", "many-to-one", "many-to-many"]
 Count = Annotated[int, Field(strict=True, ge=0)]
 Positive = Annotated[int, Field(strict=True, ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -10,28 +10,28 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from er_core import store
-from er_core.audit import Estimate
-from er_core.audit.record import ORIGIN as AUDITED
+from er_core.core.labels import checked_labels
+from er_core.core.pairs import IDS
+from er_core.core.truth import rows_named
 from er_core.errors import UserError
-from er_core.evaluate.progress import Progress
+from er_core.evaluate.audit import Estimate
+from er_core.evaluate.audit.stored_audit import ORIGIN as AUDITED
+from er_core.evaluate.explanation import Explanation
 from er_core.evaluate.report import render
-from er_core.identity.entities import name_entities
-from er_core.pairs import IDS
+from er_core.evaluate.stopping import Progress
+from er_core.label.active_learner import ActiveLearner
+from er_core.label.callback import Callback, CallbackSession
+from er_core.pipeline.inspection import draw_audit, explain_pair
+from er_core.pipeline.memory import InMemory
+from er_core.pipeline.stage_call import run_stage
+from er_core.pipeline.stages.publishing import tables_of
+from er_core.pipeline.table import STAGES
+from er_core.prepare.originals import Originals
+from er_core.publish.entities import name_entities
+from er_core.publish.exports import questions_sheet
 from er_core.read import Source, read_frame
-from er_core.read.labels import EXACT_IDS
-from er_core.review.audits import draw_audit
-from er_core.review.callback import Callback, Interview
-from er_core.review.explain import Explanation, explain
-from er_core.review.memory import InMemory
-from er_core.review.pupil import Pupil
-from er_core.show.originals import Originals
-from er_core.show.sheets import questions_sheet
-from er_core.stages.answers import checked_labels
-from er_core.stages.given import run_stage
-from er_core.stages.publish import tables_of
-from er_core.stages.table import STAGES
-from er_core.truth import rows_named
+from er_core.read.label_files import EXACT_IDS
+from er_core.runtime import store
 
 
 class Result:
@@ -95,9 +95,9 @@ class Result:
     @cached_property
     def suspects(self) -> Any:
         """The labels with their values, by `doubt`: how sure the model is of the opposite, going by the rest."""
-        answers, pupil = self._run.fetch("learn").answers, Pupil(self._run)
-        pupil.teach(answers)
-        order = np.argsort(-(doubt := pupil.doubts()), kind="stable")
+        answers, learner = self._run.fetch("learn").answers, ActiveLearner(self._run)
+        learner.teach(answers)
+        order = np.argsort(-(doubt := learner.doubts()), kind="stable")
         sheet = questions_sheet(Originals(self._run.fetch("validate"), self._run.fetch("tables")), answers.pairs[order])
         sheet = sheet.with_columns(label=pl.Series(answers.label[order], dtype=pl.Int8).replace(-1, None))
         return self._like(sheet.drop(EXACT_IDS).insert_column(3, pl.Series("doubt", doubt[order].round(4))))
@@ -108,7 +108,7 @@ class Result:
         `pairs` has the ids of pairs to ask about in place of the learner's, such as `review` or the first `suspects`.
         An interrupt or `StopIteration` ends the questions, and keeps the answers.
         """
-        interview, progress = Interview(self._run, labeller), None
+        interview, progress = CallbackSession(self._run, labeller), None
         if pairs is None:
             progress = interview.teach(count)
         else:
@@ -119,13 +119,13 @@ class Result:
 
     def audit(self, labeller: Callback, count: int = 100) -> "Result":
         """Have `labeller` answer a random sample. The new result has the answers, and the `estimate` of this one."""
-        audit, interview = draw_audit(self._run, count), Interview(self._run, labeller)
+        audit, interview = draw_audit(self._run, count), CallbackSession(self._run, labeller)
         interview.ask(rows_named(self._run.fetch("validate"), audit.questions)[0], AUDITED)
         return Result(self._run.with_inputs(labels=interview.labels, audit=audit), self._sources)
 
     def explain(self, left_id: object, right_id: object) -> Explanation:
         """Why two records were matched, or were not. It prints as `er explain` does."""
-        return explain(self._run, str(left_id), str(right_id))
+        return explain_pair(self._run, str(left_id), str(right_id))
 
     def report(self) -> str:
         """The text of report.html."""

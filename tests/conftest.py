@@ -10,7 +10,7 @@ import pytest
 
 import er_core
 from er_core.cli import main
-from er_core.privacy import TELEMETRY_OFF, switch_telemetry_off
+from er_core.runtime.privacy import TELEMETRY_OFF, switch_telemetry_off
 
 switch_telemetry_off()
 # No test may reach a server of the person who runs it.
@@ -46,9 +46,9 @@ LONGEST_FIRST = [
     "flows/test_run.py",
     "project/test_dvc.py",
     "project/test_crashes.py",
-    "bench/test_accuracy.py",
+    "research/bench/test_accuracy.py",
     "test_docs.py",
-    "stages/test_matchers.py",
+    "pipeline/test_matchers.py",
     "test_matching.py",
     "cli/test_link.py",
 ]
@@ -63,7 +63,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def shops(tmp_path_factory):
     """A small linking task: the paths `left`, `right` and `truth`."""
-    from er_core.tasks import generate, save_task
+    from er_core.read.tasks import save_task
+    from er_core.synthetic import generate
 
     folder = tmp_path_factory.mktemp("shops") / "task"
     save_task(generate("people", 300, damage=0.4, shape="short"), folder)
@@ -73,7 +74,8 @@ def shops(tmp_path_factory):
 @pytest.fixture(scope="session")
 def register(tmp_path_factory):
     """A small deduplication task: the paths `table` and `truth`."""
-    from er_core.tasks import Dedupe, generate, save_task
+    from er_core.read.tasks import save_task
+    from er_core.synthetic import Dedupe, generate
 
     folder = tmp_path_factory.mktemp("register") / "task"
     save_task(generate("people", 300, regime=Dedupe(0.3)), folder)
@@ -96,7 +98,7 @@ def er(capsys):
 
 @pytest.fixture(scope="session")
 def compiled(shops, register):
-    """Fill numba's cache beside the package, so that each copy of the package does not compile the kernels again."""
+    """Fill numba's cache, so that the processes that tests start do not all compile the kernels at once."""
     er_core.link(shops.left, shops.right, truth=shops.truth, budget=10)
     er_core.dedupe(register.table)
 

@@ -10,7 +10,7 @@ import pytest
 
 from er_core.cli import COMMANDS, main
 from er_core.read import read_frame
-from er_core.tasks import write_sample
+from er_core.synthetic import write_sample
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted(page.relative_to(ROOT).as_posix() for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")))

@@ -3,6 +3,7 @@
 import json
 import runpy
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,10 @@ import polars as pl
 import pytest
 
 import er_core
+from er_core.pipeline.inputs import load_model
 from er_core.project.folder import Project
 from er_core.project.history import versions
-from er_core.stages.inputs import load_model
+from er_core.runtime import store
 
 FIXTURES = Path(__file__).with_name("fixtures")
 FIRST = FIXTURES / "format-1"
@@ -81,17 +83,17 @@ def test_the_model_of_the_first_format_scores_as_it_did_and_the_entities_keep_th
 @pytest.mark.parametrize(
     ("file", "ours", "later"),
     [
-        ("params.yaml", "format: 1", "format: 2\nnovelty: true"),
-        ("data/labels.csv", ",1\n", ",2\n"),
-        ("state/entities/2/entities/index.json", '"format": 1', '"format": 2'),
-        ("results/model/index.json", '"format": 1', '"format": 2'),
+        ("params.yaml", "format: 1", "format: 99\nnovelty: true"),
+        ("data/labels.csv", ",1\n", ",99\n"),
+        ("state/entities/2/entities/index.json", '"format": 1', '"format": 99'),
+        ("results/model/index.json", '"format": 1', '"format": 99'),
     ],
 )
 def test_what_a_later_release_stored_is_refused_and_left_alone(old, link, contents, file, ours, later):
     (old / file).write_text(changed := (old / file).read_text().replace(ours, later, 1))
     message = link("--model", old, status=2).err.splitlines()[-1]
     assert str(old / file.removesuffix("/index.json").removesuffix("/results/model")) in message
-    assert "is in format 2, from a later release" in message and message.endswith("Upgrade er.")
+    assert "is in format 99, from a later release" in message and message.endswith("Upgrade er.")
     assert (old / file).read_text() == changed
     assert contents(old / "results").keys() == contents(FIRST / "results").keys()
 
@@ -123,13 +125,12 @@ def test_no_array_of_the_wrong_shape_or_type_reaches_a_kernel(model, change):
         with pytest.raises(er_core.UserError, match="cannot be used"):
             load_model(model, "similarity")
         file.write_bytes(was)
-    assert load_model(model, "similarity").lessons
+    assert load_model(model, "similarity").updates
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda model: model.update(features=0), "made for other features"),
         (lambda model: model.update(prior=None), "cannot be used"),
         (lambda model: model["schema"]["fields"]["fields"].pop(), "of shape"),
         (lambda model: model["schema"]["fields"]["fields"][0]["fields"].update(kind="sound"), "columns is damaged"),
@@ -139,6 +140,20 @@ def test_no_array_of_the_wrong_shape_or_type_reaches_a_kernel(model, change):
 def test_a_model_that_was_edited_is_refused(model, change, message):
     edit_json(model / "index.json", lambda index: change(index["value"]["fields"]))
     assert message in refusal(model)
+
+
+def test_a_model_is_scored_by_the_features_that_it_lists_in_whatever_order(tmp_path):
+    def links(network):
+        prior = replace(model.prior, networks=(network, *model.prior.networks[1:]))
+        store.save(replace(model, prior=prior), tmp_path)
+        return er_core.link(FIRST / "left.csv", FIRST / "right.csv", model=tmp_path).links.drop("probability")
+
+    model = load_model(FIRST, "similarity")
+    first, rest = (network := model.prior.networks[0]).weights[0], network.weights[1:]
+    backwards = replace(network, features=network.features[::-1], weights=(first[::-1], *rest))
+    assert len(links(network)) and links(backwards).equals(links(network))
+    with pytest.raises(er_core.UserError, match="does not compute: telepathy"):
+        links(replace(network, features=("telepathy", *network.features[1:])))
 
 
 def test_loading_a_model_runs_no_code_of_its_makers(model, tmp_path):

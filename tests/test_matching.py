@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import er_core
-from er_core.tasks import Dedupe, Link, generate
-from er_core.tasks.words import names
+from er_core.synthetic import Dedupe, Link, generate
+from er_core.synthetic.words import names
 
 
 def frames(task):

@@ -6,11 +6,11 @@ import polars as pl
 import pytest
 
 import er_core
+from er_core.core.rules import ANY, NONE
+from er_core.pipeline.inputs import load_model
 from er_core.prepare import ColumnOptions, prepare
-from er_core.prepare.rules import encode_rules, find_rules
+from er_core.prepare.rule_codes import encode_rules, find_rules
 from er_core.read import read_table
-from er_core.rules import ANY, NONE
-from er_core.stages.inputs import load_model
 
 
 def text(path):
@@ -85,7 +85,7 @@ def test_a_rule_holds_in_the_links_the_questions_and_the_review(er, branches, sh
     er(*link)
     before = text(tmp_path / "p/results/links.csv")
     printed = er(*link, "--must-agree", "country=land")
-    assert printed.err.splitlines()[0] == "Learning from labels", "no candidate or score is made again"
+    assert printed.err.splitlines()[0] == "Deciding matches", "no candidate or score is made again"
     after = text(tmp_path / "p/results/links.csv")
     assert all(agree(after)) and set(before.filter(agree(before)).rows()) <= set(after.rows())
     ruled_out = json.loads((tmp_path / "p/results/metrics.json").read_text())["ruled_out"]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from er_core.arrays import Ints
+from er_core.core.arrays import Ints
 
 
 @dataclass(frozen=True)
@@ -13,8 +13,8 @@ class Effort:
     pieces: int  # of its tokens, that a record is filed under
     visits: int  # to members of the index
     ranks: Ints  # of nearness that are kept and, last, the end of the shortlist
-    always: int  # how many of those pass any sieve
-    lost: float  # the share of the expected matches that a sieve may stop
+    always: int  # how many of those pass any prefilter
+    lost: float  # the share of the expected matches that a prefilter may stop
 
     @classmethod
     def of(cls, own: int, count: int, neighbours: int) -> Self:

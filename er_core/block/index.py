@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from er_core.arrays import Floats, Ints, signed
-from er_core.block.keys import RECORD_BITS
-from er_core.kernels import kernel, prefetch
+from er_core.block.blocking_keys import RECORD_BITS
+from er_core.core.arrays import Floats, Ints, signed
+from er_core.runtime.kernels import kernel, prefetch
 
 RECORD = (1 << RECORD_BITS) - 1
 _LENGTHS, _LENGTH_STEP = 1 << 32 - RECORD_BITS, 0.08

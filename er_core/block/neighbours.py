@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from er_core.arrays import Bytes, Floats, Ints, signed
+from er_core.block.blocking_keys import RECORD_BITS
 from er_core.block.index import RECORD, Index
-from er_core.block.keys import RECORD_BITS
-from er_core.corpus import GRAMS, Corpus
-from er_core.kernels import kernel, prefetch
+from er_core.core.arrays import Bytes, Floats, Ints, signed
+from er_core.prepare.corpus import GRAMS, Corpus
+from er_core.runtime.kernels import kernel, prefetch
 
 BY_KEYS, BY_GRAMS, BY_NUMBERS = range(3)
 _BINS = 128
@@ -20,7 +20,7 @@ class Profiles(NamedTuple):
 
     start: Ints  # for each record, into `grams`
     grams: Ints  # each of its trigrams once
-    weight: Bytes  # for each trigram, its squared rarity
+    weight: Bytes  # for each trigram, its squared idf
     scale: Floats  # for each record, what gives its trigrams unit length
     near: Floats
     fields: int
@@ -40,7 +40,7 @@ class _Scratch(NamedTuple):
     holder: Ints  # a table of the members that were met. Of the few that want one slot, the first keeps it
     score: Ints
     met: Ints  # the slots in use, and then the shortlisted records
-    likeness: Floats
+    similarity: Floats
     histogram: Ints
     parts: Floats
     ranked: Ints
@@ -117,22 +117,22 @@ def _shortlist(index: Index, s: _Scratch, record: int, met: int, wanted: int) ->
     for at in range(met):
         slot = s.met[at]
         other, scale = s.holder[slot] & RECORD, index.scale[s.holder[slot] >> RECORD_BITS] * own
-        s.met[at], s.likeness[at] = other, np.sqrt(np.float32(s.score[slot] * (other != record)) * scale)
-        s.holder[slot], s.score[slot], top = _NOBODY, 0, max(top, s.likeness[at])
+        s.met[at], s.similarity[at] = other, np.sqrt(np.float32(s.score[slot] * (other != record)) * scale)
+        s.holder[slot], s.score[slot], top = _NOBODY, 0, max(top, s.similarity[at])
     for at in range(_BINS + 1):
         s.histogram[at] = 0
     per_bin = np.float32(_BINS) / top
     for at in range(met):
-        s.histogram[np.uint32(s.likeness[at] * per_bin)] += 1
+        s.histogram[np.uint32(s.similarity[at] * per_bin)] += 1
     lowest, above = _BINS, 0
     while lowest and above + s.histogram[lowest] < wanted:
         lowest, above = lowest - 1, above + s.histogram[lowest]
     listed, ties = 0, wanted + wanted // 2 - above
     for at in range(met):
-        level = signed(s.likeness[at] * per_bin)
+        level = signed(s.similarity[at] * per_bin)
         ties -= level == lowest
-        s.met[np.uint64(listed)], s.likeness[np.uint64(listed)] = s.met[at], s.likeness[at]
-        listed += ((level > lowest) | (level == lowest) & (ties >= 0)) & (s.likeness[at] > 0)
+        s.met[np.uint64(listed)], s.similarity[np.uint64(listed)] = s.met[at], s.similarity[at]
+        listed += ((level > lowest) | (level == lowest) & (ties >= 0)) & (s.similarity[at] > 0)
     return listed
 
 
@@ -153,7 +153,7 @@ def _rank(p: Profiles, s: _Scratch, record: int, listed: int) -> None:
         for column in range(p.near.shape[1]):
             gap = p.near[record, column] - p.near[other, column]
             by_numbers += np.float32(0 if np.isnan(gap) else 0.5 / (p.fields * (1 + 4 * gap * gap)))
-        by_keys, by_grams = s.likeness[place] ** 2, shared * p.scale[record] * p.scale[other]
+        by_keys, by_grams = s.similarity[place] ** 2, shared * p.scale[record] * p.scale[other]
         s.parts[place, BY_KEYS], s.parts[place, BY_GRAMS], s.parts[place, BY_NUMBERS] = by_keys, by_grams, by_numbers
         s.ranked[0, place] = signed((by_keys + by_grams + by_numbers) * (1 << 16)) << 12 | place
     for at in range(p.start[record], p.start[record + 1]):

@@ -9,8 +9,8 @@ from importlib import import_module
 from pathlib import Path
 
 from er_core.errors import UserError
-from er_core.privacy import switch_telemetry_off
-from er_core.startup import collect_garbage_seldom
+from er_core.runtime.privacy import switch_telemetry_off
+from er_core.runtime.startup import collect_garbage_seldom
 
 COMMANDS = {
     "link": "link the records of two tables",
@@ -67,8 +67,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
+class _ToStandardError(logging.Handler):
+    """It looks the stream up for each line, since a progress bar replaces it while it is drawn."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
 def _show_progress() -> None:
     log = logging.getLogger("er_core")
-    log.handlers = [logging.StreamHandler()]
+    log.handlers = [_ToStandardError()]
     log.setLevel(logging.INFO)
     log.propagate = False

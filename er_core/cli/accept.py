@@ -14,7 +14,7 @@ def run(args: Namespace) -> None:
     from er_core.cli.summary import print_summary
     from er_core.project.driver import Driver
     from er_core.project.expectations import check_expectations, draft_expectations
-    from er_core.project.gates import lift_refusal, standing_refusal
+    from er_core.project.refusal import lift_refusal, standing_refusal
     from er_core.project.settings import open_settings
     from er_core.project.status import recorded
 

@@ -14,8 +14,8 @@ from er_core.project.folder import Project
 if TYPE_CHECKING:
     import polars as pl
 
+    from er_core.label.session import Session
     from er_core.params import Params
-    from er_core.project.sitting import Sitting
 
 
 def add_options(parser: ArgumentParser, count: str) -> None:
@@ -31,8 +31,8 @@ def add_options(parser: ArgumentParser, count: str) -> None:
 
 def checked_options(args: Namespace) -> tuple[Project, "Params"]:
     """The project and its settings. A sheet that someone has filled in cannot be made again, so none is overwritten."""
+    from er_core.project.answered_sheets import holds_unstored_work
     from er_core.project.settings import open_settings
-    from er_core.project.sheets import holds_unstored_work
 
     project, params = args.project, open_settings(args.project).params
     if args.count is not None and args.count < 1:
@@ -51,7 +51,7 @@ def checked_options(args: Namespace) -> tuple[Project, "Params"]:
 def export(file: Path, sheet: "pl.DataFrame", command: str, project: Project) -> None:
     import shlex
 
-    from er_core.show.sheets import write_table
+    from er_core.publish.exports import write_table
 
     write_table(sheet, file)
     print(f"Questions written to {file}: {len(sheet):,}." + " There is nothing left to ask." * sheet.is_empty())
@@ -61,35 +61,35 @@ def export(file: Path, sheet: "pl.DataFrame", command: str, project: Project) ->
 
 def read_answers(file: Path, project: Project, params: "Params") -> "pl.DataFrame":
     """The rows of a sheet that have an answer, checked against the project's tables."""
+    from er_core.core.labels import checked_labels
     from er_core.project.snapshots import load_input
     from er_core.read import read_labels
-    from er_core.stages.answers import checked_labels
 
     answers = checked_labels(read_labels(file, unanswered=False), load_input(project, params, "tables"), str(file))
     print(f"Answers in {file}: {len(answers):,}.")
     return answers
 
 
-def ask(args: Namespace, sitting: "Sitting", project: Project) -> None:
+def ask(args: Namespace, session: "Session", project: Project) -> None:
     """Return when the person stops. Ctrl+C is one way to."""
-    with closing(sitting), suppress(KeyboardInterrupt):
-        sitting.prepare()
+    with closing(session), suppress(KeyboardInterrupt):
+        session.prepare()
         if args.terminal:
             from er_core.cli.prompt import prompt
 
-            prompt(sitting)
+            prompt(session)
         else:
-            _serve(sitting, args.port, not args.no_browser)
-    print(f"\nAnswers saved in {project['labels']}: {len(sitting)}.")
+            _serve(session, args.port, not args.no_browser)
+    print(f"\nAnswers saved in {project['labels']}: {len(session)}.")
 
 
-def _serve(sitting: "Sitting", port: int, browse: bool) -> None:
+def _serve(session: "Session", port: int, browse: bool) -> None:
     import threading
     import webbrowser
 
-    from er_core.page.server import Page
+    from er_core.label.page.page_server import Page
 
-    with Page(sitting, port) as page:
+    with Page(session, port) as page:
         print(f"The questions are at {page.url}")
         print("Each answer is saved at once. Press Finish there, or Ctrl+C here, to update the results.", flush=True)
         if sys.platform == "linux" and not (os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}):

@@ -7,7 +7,7 @@ from er_core.cli.asking import add_options, ask, checked_options, export, read_a
 from er_core.project.folder import Project
 
 if TYPE_CHECKING:
-    from er_core.audit import Audit
+    from er_core.evaluate.audit import Audit
 
 QUESTIONS = 100
 
@@ -19,29 +19,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from er_core.cli.summary import update_results
-    from er_core.project.audits import answer_audit, open_audit
-    from er_core.project.labels import stored_labels
-    from er_core.project.sitting import Sitting
-    from er_core.show.sheets import questions_sheet
+    from er_core.label.audits import answer_audit, open_audit
+    from er_core.label.session import Session
+    from er_core.project.label_store import stored_labels
+    from er_core.publish.exports import questions_sheet
 
     project, params = checked_options(args)
     if args.answers:
         audit = answer_audit(project, params, read_answers(args.answers, project, params), str(args.answers))
     else:
         audit = open_audit(project, params, args.count or QUESTIONS, args.new)
-        sitting = Sitting(project, params, "audit", audit.unanswered(stored_labels(project)))
+        session = Session(project, params, "audit", audit.unanswered(stored_labels(project)))
         if args.export:
-            sheet = questions_sheet(sitting.originals, sitting.to_export(len(audit.questions)))
+            sheet = questions_sheet(session.originals, session.to_export(len(audit.questions)))
             return export(args.export, sheet, "audit", project)
-        ask(args, sitting, project)
-        del sitting
+        ask(args, session, project)
+        del session
     update_results(project)
     return _tell(audit, project)
 
 
 def _tell(audit: "Audit", project: Project) -> None:
-    from er_core.audit.record import FEWEST_ANSWERS
-    from er_core.project.labels import stored_labels
+    from er_core.evaluate.audit.stored_audit import FEWEST_ANSWERS
+    from er_core.project.label_store import stored_labels
 
     labels = stored_labels(project)
     found, left = audit.estimate(labels), len(audit.unanswered(labels))

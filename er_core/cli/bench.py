@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from er_core.cli.prior import add_training_options, tasks_in
 from er_core.errors import UserError
+from er_core.runtime import progress
 
 if TYPE_CHECKING:
-    from er_core.bench.priors import Priors
-    from er_core.tasks import Task
+    from er_core.read.tasks import Task
+    from er_core.research.prior.held_out import Priors
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from er_core.bench.priors import Priors
+    from er_core.research.prior.held_out import Priors
 
     tasks = tasks_in(args.data)
     if unknown := set(args.only or ()) - {task.name for task in tasks.values()}:
@@ -46,7 +47,7 @@ def run(args: Namespace) -> None:
     priors = Priors(list(tasks.values()), args.output, args.generated)
     chosen = {folder: task for folder, task in tasks.items() if not args.only or task.name in args.only}
     if args.what == "labelling":
-        from er_core.bench.labelling import measure_labelling
+        from er_core.research.bench.labelling import measure_labelling
 
         print(measure_labelling(list(chosen.values()), priors.without, args.seeds, args.output / "labelling.csv"))
     elif args.what == "speed":
@@ -58,12 +59,12 @@ def run(args: Namespace) -> None:
 def _accuracy(args: Namespace, priors: "Priors", tasks: dict[Path, "Task"]) -> None:
     import polars as pl
 
-    from er_core.bench.accuracy import measure
-    from er_core.bench.report import COLUMNS, draw_curves, tables
-    from er_core.bench.tracking import track
+    from er_core.research.bench.accuracy import measure
+    from er_core.research.bench.figures_and_tables import COLUMNS, draw_curves, tables
+    from er_core.research.bench.log_to_mlflow import track
 
     found = []
-    for folder, task in tasks.items():
+    for folder, task in progress.track(tasks.items(), "Sets"):
         prior = priors.without(task.family)
         log.info("Measuring %s", task.name)
         found += [{"set": task.name, **row} for row in measure(task, folder, prior, args.labels, args.seeds)]
@@ -77,7 +78,7 @@ def _accuracy(args: Namespace, priors: "Priors", tasks: dict[Path, "Task"]) -> N
 
 
 def _speed(args: Namespace, priors: "Priors") -> None:
-    from er_core.bench.speed import interfaces, peers, report, runs, shapes
+    from er_core.research.bench.speed import interfaces, peers, processes, shapes, timings
 
     script = args.splink or args.data.resolve().parent / "peers" / "splink_people.py"
     parts: dict[str, tuple[Any, ...]] = {
@@ -91,9 +92,9 @@ def _speed(args: Namespace, priors: "Priors") -> None:
     }
     if missing := [f"{part} needs {path}" for part in args.parts for path in parts[part][1:] if not path.exists()]:
         raise UserError(f"{'; '.join(missing)}. Put that there, or choose other --parts.")
-    bench = runs.Bench(args.data, args.output / "speed", priors, args.rows, args.seed)
+    bench = processes.Bench(args.data, args.output / "speed", priors, args.rows, args.seed)
     bench.er(bench.people(min(args.rows, 40_000)))  # so that no timed run has kernels to compile
     for part in args.parts:
         log.info("Timing %s", part)
-        (bench.folder / f"{part}.md").write_text(text := report.table(list(parts[part][0](bench))), encoding="utf-8")
+        (bench.folder / f"{part}.md").write_text(text := timings.table(list(parts[part][0](bench))), encoding="utf-8")
         print(f"## {part}\n\n{text}", flush=True)

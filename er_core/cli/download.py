@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from er_core.papers.download import ELSEWHERE, HOME, PUBLIC, download
+from er_core.research.papers.download import ELSEWHERE, HOME, PUBLIC, download
 
 
 def add_arguments(parser: ArgumentParser) -> None:

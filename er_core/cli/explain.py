@@ -12,12 +12,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from er_core.pipeline.inspection import explain_pair
     from er_core.project.driver import Driver
     from er_core.project.settings import open_settings
-    from er_core.review.explain import explain
 
     project = args.project
     driver = Driver(project, open_settings(project).params)
     with project.locked():
         driver.reach("resolve")
-        print(explain(driver, args.left_id, args.right_id))
+        print(explain_pair(driver, args.left_id, args.right_id))

@@ -22,8 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from er_core.cli.summary import update_results
-    from er_core.project.sitting import Sitting
-    from er_core.show.sheets import questions_sheet
+    from er_core.label.session import Session
+    from er_core.publish.exports import questions_sheet
 
     project, params = checked_options(args)
     if args.count and not args.export:
@@ -33,18 +33,18 @@ def run(args: Namespace) -> None:
     if args.answers:
         _import(project, params, read_answers(args.answers, project, params))
         return update_results(project)
-    sitting = Sitting(project, params, "review", _band(project, params)) if args.review else Sitting(project, params)
+    session = Session(project, params, "review", _band(project, params)) if args.review else Session(project, params)
     if args.export:
-        sheet = questions_sheet(sitting.originals, sitting.to_export(args.count or EXPORTED))
+        sheet = questions_sheet(session.originals, session.to_export(args.count or EXPORTED))
         return export(args.export, sheet, "label", project)
-    ask(args, sitting, project)
-    del sitting
+    ask(args, session, project)
+    del session
     return update_results(project)
 
 
 def _import(project: Project, params: "Params", answers: "pl.DataFrame") -> None:
     from er_core.project.driver import Driver
-    from er_core.project.labels import import_labels, mark_labels
+    from er_core.project.label_store import import_labels, mark_labels
 
     driver = Driver(project, params)
     with project.locked():

@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for name, meaning in {
         "one-to-one": "no record gets two links",
         "many-to-one": "no left record gets two links",
+        "one-to-many": "no right record gets two links",
         "many-to-many": "any record may get several links",
     }.items():
         cardinality.add_argument(f"--{name}", dest="cardinality", action="store_const", const=name, help=meaning)

@@ -116,8 +116,8 @@ def _changes(options: dict[str, Any], sides: tuple[str, ...]) -> dict[str, Any]:
     changes |= {key: options.get(option) for option, key in SETTING_OF_OPTION.items()}
     changes["sources"] = options["source"] and [_recorded(path, options["output"]) for path in options["source"]]
     if options["model"] and not options["matcher"]:
+        from er_core.pipeline.inputs import matcher_of
         from er_core.project.registry import model_folder
-        from er_core.stages.inputs import matcher_of
 
         with model_folder(Project(options["output"].resolve()), changes["model"]) as folder:
             changes["matcher"] = matcher_of(folder)

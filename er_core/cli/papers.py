@@ -5,8 +5,8 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
 from er_core.errors import UserError
-from er_core.papers.plan import SETS, Run, plan
-from er_core.papers.settings import SETTINGS
+from er_core.research.papers.plan import SETS, Run, plan
+from er_core.research.papers.scale import SETTINGS
 
 log = logging.getLogger(__name__)
 
@@ -22,11 +22,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from er_core.papers import pipeline
+    from er_core.research.papers import dvc_pipeline
 
     if args.stage:
-        return pipeline.run_stage(args.output, args.stage)
-    from er_core.papers.tracking import track
+        return dvc_pipeline.run_stage(args.output, args.stage)
+    from er_core.research.papers.log_curves import track
 
     present = [name for name in SETS if args.data and _has_splits(args.data / name)]
     vectors = args.vectors and str(args.vectors.resolve())
@@ -37,9 +37,9 @@ def run(args: Namespace) -> None:
         raise UserError(f"{args.vectors}: there is no such file. Give a fastText model's .bin, or leave it out.")
     if missing := [name for name in SETS if name not in present]:
         log.info("Not in %s, so left out as targets and as sources: %s", args.data, ", ".join(missing))
-    wanted = pipeline.chosen(runs, args.only)
-    pipeline.write_pipeline(args.output, runs)
-    for made in pipeline.reproduce(args.output, wanted):
+    wanted = dvc_pipeline.chosen(runs, args.only)
+    dvc_pipeline.write_pipeline(args.output, runs)
+    for made in dvc_pipeline.reproduce(args.output, wanted):
         track(args.output, [made])
     _report(args.output, runs)
     print(f"The tables and figures are in {args.output / 'results'}. `er ui {args.output}` compares the curves.")
@@ -47,10 +47,10 @@ def run(args: Namespace) -> None:
 
 
 def _report(folder: Path, runs: list[Run]) -> None:
-    from er_core.papers.figures import draw_figures
-    from er_core.papers.results import results
-    from er_core.papers.tables import tables
-    from er_core.project.files import replace_folder
+    from er_core.research.papers.figures import draw_figures
+    from er_core.research.papers.paper_tables import tables
+    from er_core.research.papers.results import results
+    from er_core.runtime.files import replace_folder
 
     def fill(new: Path) -> None:
         rows = results(folder, runs)

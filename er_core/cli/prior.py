@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from er_core.errors import UserError
 
 if TYPE_CHECKING:
-    from er_core.tasks import Task
+    from er_core.read.tasks import Task
 
 
 def add_training_options(parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def tasks_in(data: Path) -> dict[Path, "Task"]:
     """Each set in a folder, by its own folder."""
-    from er_core.tasks import load_task
+    from er_core.read.tasks import load_task
 
     folders = sorted({table.parent for table in data.glob("*/table*.csv")})
     if not folders:
@@ -34,9 +34,9 @@ def tasks_in(data: Path) -> dict[Path, "Task"]:
 
 
 def run(args: Namespace) -> None:
-    from er_core import store
-    from er_core.bench.priors import Priors
-    from er_core.similarity.prior import SHIPPED
+    from er_core.match.similarity.prior import SHIPPED
+    from er_core.research.prior.held_out import Priors
+    from er_core.runtime import store
 
     prior = Priors(list(tasks_in(args.data).values()), args.cache, args.generated).without(None)
     store.save(prior, args.output or SHIPPED)

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from er_core.cli.summary import update_results
-    from er_core.project.archive import restore
+    from er_core.project.tracking.archive import restore
 
     project, target = args.project, Project(args.output)
     project.check_exists()

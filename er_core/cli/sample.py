@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from er_core.tasks import write_sample
+    from er_core.synthetic import write_sample
 
     if args.folder.exists() and (args.folder.is_file() or any(args.folder.iterdir())):
         raise UserError(f"{args.folder} is not empty. Name a new folder.")

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from er_core.digests import code_version
-from er_core.project.files import write_file
+from er_core.pipeline.table import STAGES
 from er_core.project.folder import Project
 from er_core.project.scaffold import CODE
-from er_core.stages.table import STAGES
+from er_core.runtime.digests import code_version
+from er_core.runtime.files import write_file
 
 
 def add_arguments(parser: ArgumentParser) -> None:

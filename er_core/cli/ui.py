@@ -15,7 +15,7 @@ def run(args: Namespace) -> None:
     import contextlib
     import webbrowser
 
-    from er_core.track.ui import mlflow_ui
+    from er_core.project.tracking.mlflow_ui import mlflow_ui
 
     with mlflow_ui(args.project, args.port) as server, contextlib.suppress(KeyboardInterrupt):
         print(f"MLflow is at {server.url}. Ctrl-C stops it.", flush=True)

@@ -1,36 +1,19 @@
-"""The loop that measures pairs: what each record finds of itself in the other, as a whole and field by field.
+"""The kernel that measures pairs: what each record finds of itself in the other, as a whole and field by field.
 
-Every measure is a byte. In a field's measures, 0 stands for a blank on either side.
+`features.py` says what each measure is.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from er_core.arrays import Bytes, Floats, Ints, signed
-from er_core.corpus import CODE, DATE, GRAMS, NUMBER, QUANTITY, TEXT, WORD, Corpus
-from er_core.kernels import kernel, prefetch
-from er_core.lexicon import ALTERNATIVE, KIND_SHIFT
+from er_core.compare.features import DIRECTED, FIELD, JOINT, MUTUAL
+from er_core.core.arrays import Bytes, Floats, Ints, signed
+from er_core.prepare.corpus import CODE, DATE, GRAMS, NUMBER, QUANTITY, TEXT, WORD, Corpus
+from er_core.prepare.lexicon import ALTERNATIVE, KIND_SHIFT
+from er_core.runtime.kernels import kernel, prefetch
 
-# What one record finds in the other. A pair keeps the lesser and the greater of its two records' values.
-(
-    MASS, FOUND, FOUND_SQUARED, FOUND_IN_SHORT_CELLS, FOUND_AT_START, FOUND_GRAMS,
-    MISSED_MASS, MISSED_KNOWN_WORDS, RAREST_MISSED_WORD, NUMBERS_MISSED,
-    CODE_FOUND, CODE_MISSED, KNOWN_CODE_MISSED, CODE_PART, EXCLUSIVE_CODE, KEY_FOUND, KEY_MISSED,
-) = range(17)  # fmt: skip
-# What the two have in common. It is worked out from each side too, and a pair keeps the mean.
-SHARED_MASS, RAREST_SHARED, EXCLUSIVE, NUMBERS_FOUND, TOKEN_COSINE = range(17, 22)
-SIDED, TALLIED = 17, 22
-NEAR_MISS, OTHER_NUMBER, OTHER_WORD, OTHER_INITIAL, OTHER_NAME, OTHER_CHOICE = range(
-    SIDED + TALLIED, SIDED + TALLIED + 6
-)
-GRAM_COSINE = OTHER_CHOICE + 1
-OF_RECORDS = GRAM_COSINE + 1
-
-# Of a field. GAP is how far apart two numbers or dates are, around 128; in text, the digits that both sides miss.
-EDIT, LESS_FOUND, MORE_FOUND, RARITY, GAP = range(5)
-OF_FIELD = 5
-
+_TALLIED = len(DIRECTED) + len(MUTUAL)
 _MOST_MISSING = 40  # tokens of each record that are looked for in other spellings
 _CHARS = 63  # of a value, whose edit distance fits one machine word
 _AT, _FIELD, _LETTERS, _BEFORE, _AFTER, _SENSE = range(6)
@@ -54,7 +37,7 @@ def side(corpus: Corpus, longest: int) -> Side:
         np.full(GRAMS, -1, np.int32),
         np.empty(longest, np.float32),
         np.empty((_MOST_MISSING, 6), np.int64),
-        np.empty(TALLIED),
+        np.empty(_TALLIED),
         np.empty((len(corpus.holds), 3)),
     )
 
@@ -136,7 +119,7 @@ def _find(c: Corpus, s: Side, record: int, there: Side, other: int) -> int:
 
 
 @kernel
-def _likeness(c: Corpus, short: int, long: int, same_field: bool, few_letters_differ: bool, positions: Ints) -> float:
+def _similarity(c: Corpus, short: int, long: int, same_field: bool, few_letters_differ: bool, positions: Ints) -> float:
     """How surely one token is the other misspelt or shortened. Negative for numbers and codes that nearly agree."""
     (a, a_end), (b, b_end) = _span(c.token_start, short, 1), _span(c.token_start, long, 1)
     a_length, b_length = a_end - a, b_end - b
@@ -183,7 +166,7 @@ def _find_spellings(
             two = b.missing[j, _AT]
             (a_start, a_end), (b_start, b_end) = _span(c.token_start, one, 1), _span(c.token_start, two, 1)
             short, long = (one, two) if a_end - a_start < b_end - b_start else (two, one)
-            like = _likeness(c, short, long, same_field, few, positions)
+            like = _similarity(c, short, long, same_field, few, positions)
             choices &= in_place | (min(a_end - a_start, b_end - b_start) > 2)  # a stray "m" or "2" may be anything
             if (names or choices) and sense_a == sense_b:
                 like = 0.85
@@ -192,7 +175,7 @@ def _find_spellings(
             elif names and max(a.found[one - first_a], b.found[two - first_b]) < 0.7:
                 other_name += 0.4 if like else 1  # Maria may be a slip for Mario, and Ruth is none for Peter
             if like < 0:
-                near_miss = max(near_miss, min(c.token_rarity[one], c.token_rarity[two]))
+                near_miss = max(near_miss, min(c.token_idf[one], c.token_idf[two]))
                 like *= -0.4
             found_a, found_b = max(a.found[one - first_a], like), max(b.found[two - first_b], like)
             a.found[one - first_a], b.found[two - first_b] = found_a, found_b
@@ -202,9 +185,9 @@ def _find_spellings(
                 other_word += words
                 # A nickname mostly keeps the initial, and a relative's name mostly does not.
                 other_initial += words and c.chars[a_start] != c.chars[b_start]
-    out[NEAR_MISS] = 255 * near_miss
+    out[JOINT.near_miss] = 255 * near_miss
     for at, count in enumerate((other_number, other_word, other_initial, other_name, other_choice)):
-        out[OTHER_NUMBER + at] = 255 * count / (count + 1)
+        out[JOINT.other_number + at] = 255 * count / (count + 1)
 
 
 @kernel
@@ -212,7 +195,7 @@ def _tally(c: Corpus, s: Side, record: int) -> None:
     """Fill `tally` with values from 0 to 1, and fill `in_field`."""
     fields, out = len(c.holds), s.tally
     first = signed(c.cell_start[record * fields])
-    for i in range(TALLIED):
+    for i in range(_TALLIED):
         out[i] = 0
     squares = mass = short_mass = start_mass = 1e-6
     found_squares = exact_squares = found_mass = short_found = start_found = 0.0
@@ -220,36 +203,36 @@ def _tally(c: Corpus, s: Side, record: int) -> None:
         begin, end = _span(c.cell_start, record * fields + field, 1)
         cell_mass, cell_found, digits_missed, kinds = 1e-6, 0.0, 0.0, 0
         for at in range(begin, end):
-            rarity, found, kind = np.float64(c.token_rarity[at]), s.found[np.uint64(at - first)], c.token_kind[at]
-            missed = rarity * (1 - found) * (found < 0.7)
-            cell_mass, cell_found, kinds = cell_mass + rarity, cell_found + rarity * found, kinds | kind
+            idf, found, kind = np.float64(c.token_idf[at]), s.found[np.uint64(at - first)], c.token_kind[at]
+            missed = idf * (1 - found) * (found < 0.7)
+            cell_mass, cell_found, kinds = cell_mass + idf, cell_found + idf * found, kinds | kind
             digits_missed += missed * (kind >= NUMBER)
             if not c.token_counts[at]:
                 continue
-            holders, exact = c.term_count[c.token[at]], rarity * (found > 0.92)
+            holders, exact = c.term_count[c.token[at]], idf * (found > 0.92)
             exclusive = (found > 0.75) * 2 / max(holders, 2)
-            mass, found_mass = mass + rarity, found_mass + rarity * found
-            squares, found_squares = squares + rarity * rarity, found_squares + rarity * rarity * found
+            mass, found_mass = mass + idf, found_mass + idf * found
+            squares, found_squares = squares + idf * idf, found_squares + idf * idf * found
             exact_squares += exact * exact
             start_mass, start_found = (
-                start_mass + rarity * (at < begin + 3),
-                start_found + rarity * found * (at < begin + 3),
+                start_mass + idf * (at < begin + 3),
+                start_found + idf * found * (at < begin + 3),
             )
-            out[SHARED_MASS] += exact
-            out[RAREST_SHARED] = max(out[RAREST_SHARED], exact)
-            out[EXCLUSIVE] += exclusive
+            out[MUTUAL.shared_mass] += exact
+            out[MUTUAL.rarest_shared] = max(out[MUTUAL.rarest_shared], exact)
+            out[MUTUAL.exclusive] += exclusive
             if kind == WORD:
-                out[RAREST_MISSED_WORD] = max(out[RAREST_MISSED_WORD], missed)
-                out[MISSED_KNOWN_WORDS] += missed * (holders > 2)
-            elif c.token_start[at + 1] - c.token_start[at] > (2 if kind == CODE else 3 + (rarity < 0.6)):
-                out[CODE_MISSED] += missed
-                out[KNOWN_CODE_MISSED] += missed * (holders > 1)
-                out[CODE_PART] = max(out[CODE_PART], rarity * found)
-                out[CODE_FOUND] += rarity * rarity * (found > 0.75)
-                out[EXCLUSIVE_CODE] = max(out[EXCLUSIVE_CODE], exclusive)
+                out[DIRECTED.rarest_missed_word] = max(out[DIRECTED.rarest_missed_word], missed)
+                out[DIRECTED.missed_known_words] += missed * (holders > 2)
+            elif c.token_start[at + 1] - c.token_start[at] > (2 if kind == CODE else 3 + (idf < 0.6)):
+                out[DIRECTED.code_missed] += missed
+                out[DIRECTED.known_code_missed] += missed * (holders > 1)
+                out[DIRECTED.code_part] = max(out[DIRECTED.code_part], idf * found)
+                out[DIRECTED.code_found] += idf * idf * (found > 0.75)
+                out[DIRECTED.exclusive_code] = max(out[DIRECTED.exclusive_code], exclusive)
             else:
-                out[NUMBERS_MISSED] += missed
-                out[NUMBERS_FOUND] += rarity * found
+                out[DIRECTED.numbers_missed] += missed
+                out[MUTUAL.numbers_found] += idf * found
         share = cell_found / cell_mass
         s.in_field[field, 0], s.in_field[field, 1], s.in_field[field, 2] = share, cell_found, digits_missed
         if c.holds[field] == TEXT:
@@ -258,19 +241,30 @@ def _tally(c: Corpus, s: Side, record: int) -> None:
         if (
             kinds & NUMBER and end - begin < 5 and c.holds[field] < QUANTITY
         ):  # a cell that may be a model or phone number
-            rarity = np.float64(c.term_rarity[c.cell[record * fields + field]]) ** 2
-            out[KEY_FOUND] = max(out[KEY_FOUND], rarity * share**3)
-            out[KEY_MISSED] = max(out[KEY_MISSED], rarity * min(3 * (1 - share), 1))
+            idf = np.float64(c.term_idf[c.cell[record * fields + field]]) ** 2
+            out[DIRECTED.key_found] = max(out[DIRECTED.key_found], idf * share**3)
+            out[DIRECTED.key_missed] = max(out[DIRECTED.key_missed], idf * min(3 * (1 - share), 1))
 
-    out[FOUND], out[FOUND_SQUARED], out[TOKEN_COSINE] = (
+    out[DIRECTED.found], out[DIRECTED.found_squared], out[MUTUAL.token_cosine] = (
         found_mass / mass,
         found_squares / squares,
         exact_squares / squares,
     )
-    out[FOUND_IN_SHORT_CELLS], out[FOUND_AT_START] = short_found / short_mass, start_found / start_mass
-    out[MASS], out[MISSED_MASS] = mass / (mass + 5), (mass - found_mass) / (mass - found_mass + 2)
-    out[SHARED_MASS] /= out[SHARED_MASS] + 2
-    for i in (MISSED_KNOWN_WORDS, CODE_FOUND, CODE_MISSED, KNOWN_CODE_MISSED, NUMBERS_FOUND, NUMBERS_MISSED, EXCLUSIVE):
+    out[DIRECTED.found_in_short_cells], out[DIRECTED.found_at_start] = (
+        short_found / short_mass,
+        start_found / start_mass,
+    )
+    out[DIRECTED.mass], out[DIRECTED.missed_mass] = mass / (mass + 5), (mass - found_mass) / (mass - found_mass + 2)
+    out[MUTUAL.shared_mass] /= out[MUTUAL.shared_mass] + 2
+    for i in (
+        DIRECTED.missed_known_words,
+        DIRECTED.code_found,
+        DIRECTED.code_missed,
+        DIRECTED.known_code_missed,
+        MUTUAL.numbers_found,
+        DIRECTED.numbers_missed,
+        MUTUAL.exclusive,
+    ):
         out[i] /= out[i] + 1
 
 
@@ -280,27 +274,30 @@ def _measure_field(
 ) -> None:
     """Measure cell `a` against cell `b`."""
     if c.cell[a] == c.cell[b]:
-        out[EDIT] = out[LESS_FOUND] = out[MORE_FOUND] = 255
-        out[RARITY] = 1 + 254 * c.term_rarity[c.cell[a]]
+        out[FIELD.edit] = out[FIELD.less_found] = out[FIELD.more_found] = 255
+        out[FIELD.idf] = 1 + 254 * c.term_idf[c.cell[a]]
     else:
         start_a, end_a = signed(c.token_start[c.cell_start[a]]), signed(c.token_start[c.cell_start[a + 1]])
         start_b, end_b = signed(c.token_start[c.cell_start[b]]), signed(c.token_start[c.cell_start[b + 1]])
         length_a, length_b = min(end_a - start_a, _CHARS), min(end_b - start_b, _CHARS)
         distance = edit_distance(c.chars, start_a, length_a, start_b, length_b, positions)
         shared = min(in_a[1], in_b[1])
-        out[EDIT], out[RARITY] = 1 + 250 * (1 - distance / max(length_a, length_b)), 1 + 254 * shared / (shared + 0.7)
-        out[LESS_FOUND], out[MORE_FOUND] = 1 + 254 * min(in_a[0], in_b[0]), 1 + 254 * max(in_a[0], in_b[0])
+        out[FIELD.edit], out[FIELD.idf] = (
+            1 + 250 * (1 - distance / max(length_a, length_b)),
+            1 + 254 * shared / (shared + 0.7),
+        )
+        out[FIELD.less_found], out[FIELD.more_found] = 1 + 254 * min(in_a[0], in_b[0]), 1 + 254 * max(in_a[0], in_b[0])
     x, y = c.numbers[a], c.numbers[b]
     if holds == TEXT:
-        out[GAP] = 1 + 254 * min(in_a[2], in_b[2], 1)
+        out[FIELD.gap] = 1 + 254 * min(in_a[2], in_b[2], 1)
     elif x == y:
-        out[GAP] = 128
+        out[FIELD.gap] = 128
     elif not np.isnan(x - y):
         # On a log scale that ends at 30 years, or at numbers of opposite sign.
         gap = (
             np.log(1 + 2 * abs(y - x)) / 10 if holds == DATE else np.log(1 + 2e3 * abs(y - x) / (abs(x) + abs(y))) / 7.6
         )
-        out[GAP] = 128 + np.sign(y - x) * np.ceil(127 * min(gap, 1))
+        out[FIELD.gap] = 128 + np.sign(y - x) * np.ceil(127 * min(gap, 1))
 
 
 @kernel
@@ -314,7 +311,7 @@ def _fetch_ahead(c: Corpus, right: Ints, pair: int) -> None:
     token = c.cell_start[right[min(pair + 3, last)] * fields]
     prefetch(c.token_start, token)
     prefetch(c.token, token)
-    prefetch(c.token_rarity, token)
+    prefetch(c.token_idf, token)
     prefetch(c.token_kind, token)
     prefetch(c.token_counts, token)
     char = c.token_start[c.cell_start[right[min(pair + 2, last)] * fields]]
@@ -333,13 +330,13 @@ def measure(
     left: Ints,
     right: Ints,
     shared: Ints,
-    of_records: Bytes,
+    general: Bytes,
     of_fields: Bytes,
 ) -> None:
     """Measure each pair as a whole, and in each of the `shared` fields. Quickest when equal `left`s stand together."""
     fields, grams_a = len(c.holds), 1
     for pair in range(len(left)):
-        one, two, out = signed(left[pair]), signed(right[pair]), of_records[pair]
+        one, two, out = signed(left[pair]), signed(right[pair]), general[pair]
         _fetch_ahead(c, right, pair)
         if pair == 0 or left[pair - 1] != one:
             grams_a, _ = _mark(c, a, one, b.has_gram, two)
@@ -349,12 +346,12 @@ def measure(
         _find_spellings(c, a, missing_a, first_a, b, missing_b, first_b, positions, out)
         _tally(c, a, one)
         _tally(c, b, two)
-        a.tally[FOUND_GRAMS], b.tally[FOUND_GRAMS] = min(grams / grams_a, 1), grams / grams_b
-        out[GRAM_COSINE] = 255 * np.sqrt(a.tally[FOUND_GRAMS] * b.tally[FOUND_GRAMS])
-        for i in range(SIDED):
+        a.tally[DIRECTED.found_grams], b.tally[DIRECTED.found_grams] = min(grams / grams_a, 1), grams / grams_b
+        out[JOINT.gram_cosine] = 255 * np.sqrt(a.tally[DIRECTED.found_grams] * b.tally[DIRECTED.found_grams])
+        for i in range(len(DIRECTED)):
             out[2 * i], out[2 * i + 1] = 255 * min(a.tally[i], b.tally[i]), 255 * max(a.tally[i], b.tally[i])
-        for i in range(SIDED, TALLIED):
-            out[SIDED + i] = 255 * np.sqrt(a.tally[i] * b.tally[i])
+        for i in range(len(DIRECTED), _TALLIED):
+            out[len(DIRECTED) + i] = 255 * np.sqrt(a.tally[i] * b.tally[i])
         for i in range(len(shared)):
             field = shared[i]
             cell_a, cell_b = one * fields + field, two * fields + field

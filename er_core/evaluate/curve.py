@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from er_core.arrays import Floats
-from er_core.evaluate.quality import quality
-from er_core.logistic import sigmoid
-from er_core.pairs import Answers, Pairs
-from er_core.records import Records
+from er_core.core.arrays import Floats
+from er_core.core.logistic import sigmoid
+from er_core.core.pairs import Answers, Pairs
+from er_core.core.records import Records
+from er_core.core.rules import Rules
+from er_core.evaluate.metrics import quality
 from er_core.resolve import resolve
-from er_core.rules import Rules
 
 # A point costs a pass over the candidates, so the more of them there are, the fewer rounds get one.
 MOST_POINTS = 20

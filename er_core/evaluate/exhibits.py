@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from er_core.logistic import sigmoid
-from er_core.outcome import Outcome, Weighted
-from er_core.show.originals import Line, Originals
+from er_core.core.logistic import sigmoid
+from er_core.prepare.originals import Line, Originals
+from er_core.resolve.outcome import Outcome, Weighted
 
 SHOWN = 8
 LONGEST = 300  # characters of a value

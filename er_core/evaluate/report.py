@@ -7,9 +7,9 @@ import jinja2
 import numpy as np
 import polars as pl
 
+from er_core.evaluate.evaluation import Evaluation
 from er_core.evaluate.exhibits import LONGEST
-from er_core.evaluate.summary import Evaluation
-from er_core.show.differences import marked
+from er_core.evaluate.highlight import marked
 
 _SIZES = (0, 1, 2, 3, 4, 5, 6, 11, 21, 101, 1001)  # where each bar starts
 OUT_OF_DATE = 0.1  # the share of matched pairs that may change before an audit no longer speaks for the result

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from er_core.arrays import Floats
+from er_core.core.arrays import Floats
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column
 from er_core.prepare.kinds import detect, normalise

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from er_core.core.records import Schema, Table
 from er_core.errors import UserError
-from er_core.prepare.options import TYPES, ColumnOptions
-from er_core.records import Schema, Table
+from er_core.prepare.column_options import TYPES, ColumnOptions
 
 Group = tuple[tuple[str, ...], ...]  # the columns of one field, in each table
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from er_core.arrays import Ints
+from er_core.core.arrays import Ints
 from er_core.prepare.blanks import placeholders
 
 

@@ -6,8 +6,8 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from er_core.arrays import Bools, Floats, Ints
-from er_core.prepare.readings import settle
+from er_core.core.arrays import Bools, Floats, Ints
+from er_core.prepare.ambiguity import settle
 from er_core.prepare.text import tokenise
 
 # How each month's name begins in English, French, German, Spanish, Italian, Dutch and Portuguese, without accents.

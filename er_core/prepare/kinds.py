@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from er_core.arrays import Floats, Ints
+from er_core.core.arrays import Floats, Ints
+from er_core.core.records import Kind
 from er_core.prepare.dates import SERIAL, are_dates, read_dates
 from er_core.prepare.numbers import are_numbers, read_numbers
 from er_core.prepare.phones import looks_like_phones, read_phones
 from er_core.prepare.text import tokenise
-from er_core.records import Kind
 
 _MOSTLY_DATES = 0.6  # dates are often damaged, and little else passes for one
 _MOSTLY_NUMBERS = 0.9

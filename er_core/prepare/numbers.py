@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from er_core.arrays import Bools, Floats
-from er_core.prepare.readings import settle
+from er_core.core.arrays import Bools, Floats
+from er_core.prepare.ambiguity import settle
 from er_core.prepare.text import rewrite, tokenise
 
 _UNIT = r"\s*(?:(?:US|[ACR])?\p{Sc}|%|(?i-u:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln|brl|kr\.?))\s*"

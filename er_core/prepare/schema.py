@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import cast
 
+from er_core.core.records import Field, Kind
 from er_core.errors import UserError
 from er_core.prepare.align import align
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column, merged
 from er_core.prepare.kinds import detect
-from er_core.records import Field, Kind
 
 _SAMPLE = 1000
 

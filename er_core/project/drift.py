@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from er_core.core.records import Table
 from er_core.params import Gates
-from er_core.prepare.keys import row_keys
+from er_core.prepare.row_keys import row_keys
 from er_core.project.expectations import unmet
 from er_core.project.history import Profile
-from er_core.read.sheets import unnamed
-from er_core.records import Table
+from er_core.read.grid import unnamed
 
 _FEW_ROWS = 10  # a table may always gain or lose so many
 _FEWEST_VALUES = 30  # below this, a column's values have no usual shape

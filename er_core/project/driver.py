@@ -1,26 +1,25 @@
 """Run stages on a project. Outputs pass in memory, and are read back from `work/` only where a stage was skipped."""
 
-import logging
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
-from er_core import store
-from er_core.digests import code_version, digest, digest_text
 from er_core.errors import UserError
+from er_core.match.interface import matcher_named
+from er_core.match.rank.ranked_model import RankedModel
 from er_core.params import Params
+from er_core.pipeline.stage_call import Step, announced, function_of, let_go, run_stage, shipped_prior, unwatched
+from er_core.pipeline.table import HISTORY, INPUTS, PRIOR, STAGES, Stage, leading_to
 from er_core.project import gates
-from er_core.project.files import replace_folder
+from er_core.project.answered_sheets import rescue_review
 from er_core.project.folder import Project
 from er_core.project.history import last_entities, remember
-from er_core.project.sheets import rescue_review
+from er_core.project.refusal import lift_refusal, standing_refusal
 from er_core.project.snapshots import load_input
-from er_core.stages.given import Step, function_of, let_go, run_stage, unwatched
-from er_core.stages.matchers import matcher_named
-from er_core.stages.ranking import RankedModel
-from er_core.stages.table import HISTORY, INPUTS, STAGES, Stage, leading_to
-
-log = logging.getLogger(__name__)
+from er_core.runtime import store
+from er_core.runtime.digests import code_version, digest, digest_text
+from er_core.runtime.files import replace_folder
 
 STAMP = "fingerprint"
 EXPERIMENT = "EXPERIMENT.txt"
@@ -55,10 +54,9 @@ class Driver:
         The fingerprint lies inside the output, so that it stays true when DVC runs the stage or restores another run.
         `results/` has none: people edit and delete those files, so they are always written again.
         """
-        at_work = stage.busy(self.params) and not (self.project["handed"] / stage.name).exists()
-        log.log(logging.INFO if at_work else logging.DEBUG, stage.doing)
         # A stage that DVC started outlives a flow that is killed, and the project's lock does not.
-        with self.project.locked("stage"):
+        made = (self.project["handed"] / stage.name).exists()
+        with self.project.locked("stage"), nullcontext() if made else announced(stage, self.params, self.fetch):
             fill = self._publish if stage.name == "publish" else partial(self.make, stage)
             replace_folder(self.project[stage.name], fill, self.project["work"])
 
@@ -81,13 +79,15 @@ class Driver:
         """An input or a stage's output."""
         if name == HISTORY:
             return last_entities(self.project)
+        if name == PRIOR:
+            return shipped_prior()
         if name not in self.values:
             self.values[name] = load_input(self.project, self.params, name) if name in INPUTS else self._load(name)
         return self.values[name]
 
     def _publish(self, folder: Path) -> None:
         """The history moves on before the results do, so that an id that anyone has seen is never issued again."""
-        if not self.gated and (refusal := gates.standing_refusal(self.project)):
+        if not self.gated and (refusal := standing_refusal(self.project)):
             raise UserError(refusal)
         rescue_review(self.project)
         entities = run_stage(STAGES["publish"], self.params, self.fetch, self.project["cache"])(folder)
@@ -99,7 +99,7 @@ class Driver:
             gates.gate_tables(self.project, self.params, self.fetch("tables"))
             gates.gate_entities(self.project, self.params, entities)
         remember(self.project, entities, self.fetch("tables"))
-        gates.lift_refusal(self.project)
+        lift_refusal(self.project)
 
     def _load(self, name: str) -> Any:
         if store.holds_none(self.project[name]):

@@ -6,14 +6,14 @@ from typing import Any
 
 import polars as pl
 
-from er_core.digests import digest_text
+from er_core.core.records import Table
 from er_core.errors import UserError
-from er_core.privacy import switch_telemetry_off
-from er_core.project.files import write_file
 from er_core.project.folder import Project
-from er_core.project.gates import refuse
+from er_core.project.refusal import refuse
 from er_core.project.settings import read_yaml
-from er_core.records import Table
+from er_core.runtime.digests import digest_text
+from er_core.runtime.files import write_file
+from er_core.runtime.privacy import switch_telemetry_off
 
 INTRODUCTION = """\
 # What `er run` and `dvc repro` expect of each table. An entry is any Great Expectations expectation, by `type`, with

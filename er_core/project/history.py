@@ -10,11 +10,11 @@ from pathlib import Path
 
 import polars as pl
 
-from er_core import store
-from er_core.identity.entities import Entities
-from er_core.project.files import replace_folder
+from er_core.core.records import Table
 from er_core.project.folder import Project
-from er_core.records import Table
+from er_core.publish.entities import Entities
+from er_core.runtime import store
+from er_core.runtime.files import replace_folder
 
 CHANGES = "changes.csv"
 SAMPLE = 2_000

@@ -5,22 +5,23 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from er_core.core.labels import checked_labels
 from er_core.errors import UserError
 from er_core.params import Params
+from er_core.pipeline.stage_call import run_stage
+from er_core.pipeline.table import STAGES
 from er_core.prepare import ColumnOptions, prepare
-from er_core.prepare.rules import find_rules
+from er_core.prepare.rule_codes import find_rules
 from er_core.project import snapshots
 from er_core.project.expectations import draft_expectations
-from er_core.project.files import write_file
 from er_core.project.folder import Project
-from er_core.project.gates import lift_refusal
-from er_core.project.labels import create_labels, import_labels, is_unmarked, mark_labels, stored_labels
+from er_core.project.label_store import create_labels, import_labels, is_unmarked, mark_labels, stored_labels
+from er_core.project.refusal import lift_refusal
 from er_core.project.scaffold import write_scaffold
 from er_core.project.settings import Settings
 from er_core.read import read_labels
-from er_core.stages.answers import checked_labels
-from er_core.stages.given import run_stage
-from er_core.stages.table import STAGES
+from er_core.runtime.files import write_file
+from er_core.runtime.progress import bar
 
 
 @contextmanager
@@ -43,7 +44,8 @@ def refreshed(
         unmarked = is_unmarked(stored_labels(project))
         stale = [folder for folder, value in sources.copies.items() if not snapshots.is_copied(project, folder, value)]
         if stale or settings.text or labels:
-            values["validate"] = run_stage(STAGES["validate"], params, values.__getitem__)
+            with bar(STAGES["validate"].doing):
+                values["validate"] = run_stage(STAGES["validate"], params, values.__getitem__)
             find_rules(tables, values["validate"].schema, params.rules.model_dump())
 
         if settings.text:

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
-from er_core import store
 from er_core.errors import UserError
-from er_core.privacy import switch_telemetry_off
 from er_core.project.folder import Project
+from er_core.runtime import store
+from er_core.runtime.privacy import switch_telemetry_off
 
 SCHEME = "models:/"
 QUIET = {

@@ -1,8 +1,8 @@
 """The files that make a project a DVC pipeline that is safe to commit."""
 
-from er_core.project.files import write_file
+from er_core.pipeline.table import HISTORY, PRIOR, STAGES, Stage
 from er_core.project.folder import Project, place
-from er_core.stages.table import HISTORY, STAGES, Stage
+from er_core.runtime.files import write_file
 
 CODE = "code"
 """The stage that notes which code is installed, so that no path of this machine has to stand in dvc.yaml."""
@@ -74,7 +74,7 @@ def pipeline_text() -> str:
 def _stage_text(stage: Stage) -> str:
     needs = (CODE, *stage.needs, *(["expectations"] if stage.name == "validate" else []))
     lists = {
-        "deps": [place(name) for name in needs if name != HISTORY],
+        "deps": [place(name) for name in needs if name not in (HISTORY, PRIOR)],
         "params": stage.params,
         "outs": [place(stage.name) + (KEPT if stage.name == "publish" else "")],
     }

@@ -8,19 +8,20 @@ from typing import Any
 
 import polars as pl
 
-from er_core import store
-from er_core.audit import Audit
-from er_core.digests import digest
-from er_core.embed import FileSpace
+from er_core.core.records import Table
 from er_core.errors import UserError
+from er_core.evaluate.audit import Audit
+from er_core.match.dtal.embed import FileSpace
 from er_core.params import Params
-from er_core.project.files import replace_folder
+from er_core.pipeline.inputs import checked_truth, load_model, load_sources
 from er_core.project.folder import Project
-from er_core.project.labels import stored_labels
+from er_core.project.label_store import stored_labels
 from er_core.project.registry import model_folder
 from er_core.read import read_table, read_truth
-from er_core.records import Table
-from er_core.stages.inputs import checked_truth, load_model, load_sources
+from er_core.read.tasks import Task
+from er_core.runtime import store
+from er_core.runtime.digests import digest
+from er_core.runtime.files import replace_folder
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,5 @@ def load_input(project: Project, params: Params, name: str) -> Any:
     if name == "model":
         return load_model(project[name], params.matcher)
     if name == "sources":
-        from er_core.tasks import Task
-
         return store.load(tuple, project[name], Task)
     return store.load(FileSpace if name == "vectors" else pl.DataFrame, project[name])

@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from cronsim import CronSim, CronSimError
 
 from er_core.errors import UserError
-from er_core.project.files import write_file
 from er_core.project.folder import Project
-from er_core.project.gates import standing_refusal
+from er_core.project.refusal import standing_refusal
+from er_core.runtime.files import write_file
 
 GRACE = timedelta(minutes=15)
 

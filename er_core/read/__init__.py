@@ -2,7 +2,7 @@
 
 from er_core.read.frames import Source, read_frame
 from er_core.read.hashes import row_hashes
-from er_core.read.labels import read_labels, read_truth
+from er_core.read.label_files import read_labels, read_truth
 from er_core.read.options import ReadOptions
 from er_core.read.tables import read_table
 

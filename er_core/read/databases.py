@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from er_core.errors import UserError
-from er_core.read.sheets import Sheet, check_names
+from er_core.read.grid import Sheet, check_names
 from er_core.read.typed import read_typed
 
 if TYPE_CHECKING:

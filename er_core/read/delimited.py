@@ -9,9 +9,9 @@ from itertools import islice
 import polars as pl
 
 from er_core.errors import UserError
+from er_core.read.grid import HEAD, Sheet, find_header, is_blank, under_header
 from er_core.read.limits import MAX_CELL, cell_too_long, check_width
 from er_core.read.options import ReadOptions
-from er_core.read.sheets import HEAD, Sheet, find_header, is_blank, under_header
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"

@@ -9,9 +9,9 @@ import fastexcel
 import polars as pl
 
 from er_core.errors import UserError
+from er_core.read.grid import HEAD, Sheet, find_header, under_header
 from er_core.read.limits import check_expansion, check_width, expands_too_far
 from er_core.read.options import ReadOptions
-from er_core.read.sheets import HEAD, Sheet, find_header, under_header
 
 _CELL = 32  # bytes that the library needs for each cell of a sheet's rectangle, filled or not
 _STRINGS = "xl/sharedStrings.xml"

@@ -13,11 +13,11 @@ from charset_normalizer import from_bytes
 from er_core.errors import UserError
 from er_core.read.databases import FROM_ENVIRONMENT, read_query
 from er_core.read.delimited import read_delimited
+from er_core.read.grid import Sheet, unnamed
 from er_core.read.jsonlines import read_json
 from er_core.read.limits import MAX_CELL, cell_too_long, check_expansion
 from er_core.read.options import ReadOptions
 from er_core.read.patterns import matching_files, stacked
-from er_core.read.sheets import Sheet, unnamed
 from er_core.read.typed import read_parquet, read_typed
 
 Source = str | Path | Any  # a path, or a polars, pandas or Arrow table

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
-from er_core.arrays import Ints
-from er_core.records import Table
+from er_core.core.arrays import Ints
+from er_core.core.records import Table
 
 _BATCH = 100_000  # rows that are Python objects at one time
 

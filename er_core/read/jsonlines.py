@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from er_core.errors import UserError
+from er_core.read.grid import Sheet
 from er_core.read.limits import CELL_BYTES, check_expansion, check_width
-from er_core.read.sheets import Sheet
 
 # Numbers stay as they were written, so that an id of twenty digits is not rounded.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from er_core.errors import UserError
-from er_core.read.sheets import Sheet
+from er_core.read.grid import Sheet
 
 
 def matching_files(path: Path) -> list[Path] | None:

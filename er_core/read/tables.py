@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from er_core.core.records import Table
 from er_core.errors import UserError
 from er_core.read.frames import Source, name_of, read_sheet
+from er_core.read.grid import Sheet, unnamed
 from er_core.read.hashes import as_hex, hash_rows, trimmed
 from er_core.read.options import ReadOptions
-from er_core.read.sheets import Sheet, unnamed
-from er_core.records import Table
 
 
 def read_table(source: Source, options: ReadOptions = ReadOptions(), name: str | None = None) -> Table:

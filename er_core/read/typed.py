@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from er_core.errors import UserError
+from er_core.read.grid import Sheet, check_names, unnamed
 from er_core.read.limits import CELL_BYTES, check_expansion, check_width
-from er_core.read.sheets import Sheet, check_names, unnamed
 
 
 def read_parquet(name: str, data: bytes) -> Sheet:

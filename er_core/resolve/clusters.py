@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from er_core.arrays import Bools, Floats, Ints
-from er_core.graph import adjacency
-from er_core.kernels import kernel
-from er_core.logistic import sigmoid
-from er_core.pairs import Pairs
-from er_core.rules import ANY, NO_RULES, NONE, Rules
+from er_core.core.arrays import Bools, Floats, Ints
+from er_core.core.graph import adjacency
+from er_core.core.logistic import sigmoid
+from er_core.core.pairs import Pairs
+from er_core.core.rules import ANY, NO_RULES, NONE, Rules
+from er_core.runtime.kernels import kernel
 
 MUST, NEVER = np.inf, -np.inf
 _EXPECTED, _ABSENT = 6.0, 0.4  # candidates for each record of a true part; the weight of each that is not there

@@ -1,15 +1,12 @@
 """Links between two tables, under a limit on how many each record may have."""
 
-from typing import Literal
-
 import numpy as np
 
-from er_core.arrays import Bools, Floats, Ints
-from er_core.kernels import kernel
-from er_core.pairs import Pairs
-from er_core.records import Records
-
-Cardinality = Literal["one-to-one", "many-to-one", "one-to-many", "many-to-many"]
+from er_core.core.arrays import Bools, Floats, Ints
+from er_core.core.cardinality import Cardinality, one_link_each
+from er_core.core.pairs import Pairs
+from er_core.core.records import Records
+from er_core.runtime.kernels import kernel
 
 _MOST_COPIES = 10_000  # links between two groups of identical rows; past it, each row gets one
 _STRAY_SHARE = 0.08  # of confident links that may be a record's second before that counts as the tables' nature
@@ -43,7 +40,7 @@ def within_limit(left: Ints, right: Ints, logit: Floats, exempt: Bools, cardinal
     order = np.argsort(-logit, kind="stable")
     taken = np.zeros(max(left.max(initial=0), right.max(initial=0)) + 1, np.bool_)
     keep = exempt.copy()
-    _take(order, left, right, cardinality.endswith("one"), cardinality.startswith("one"), taken, keep)
+    _take(order, left, right, *one_link_each(cardinality), taken, keep)
     return keep
 
 

@@ -15,9 +15,9 @@ from prefect.exceptions import ObjectAlreadyExists
 from prefect.workers.process import ProcessWorker
 
 from er_core.errors import UserError
-from er_core.privacy import TELEMETRY_OFF
 from er_core.project.folder import Project
 from er_core.project.status import Schedule, last_run, set_schedule
+from er_core.runtime.privacy import TELEMETRY_OFF
 from er_flows.names import FLOW, STAGE_FLOW, deployment_name
 
 

@@ -20,10 +20,10 @@ from prefect.runtime import flow_run
 from prefect.states import Cancelled
 
 from er_core.errors import UserError
+from er_core.pipeline.table import STAGES, Stage
 from er_core.project.driver import Driver
 from er_core.project.folder import Project
 from er_core.project.settings import open_settings
-from er_core.stages.table import STAGES, Stage
 from er_flows.handover import Handover, address_of, workers_config
 from er_flows.names import STAGE_FLOW, deployment_name
 from er_flows.watch import as_task, forward_logs

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from er_core.privacy import switch_telemetry_off
-from er_core.project.files import write_file
 from er_core.project.folder import Project
-from er_core.track.servers import HOST, Server, serving
+from er_core.runtime.files import write_file
+from er_core.runtime.privacy import switch_telemetry_off
+from er_core.runtime.servers import HOST, Server, serving
 
 log = logging.getLogger("er_core.flow")
 

@@ -1,8 +1,8 @@
 """What a project is called on a Prefect server."""
 
-from er_core.digests import digest_text
 from er_core.project.folder import Project
 from er_core.project.registry import model_name
+from er_core.runtime.digests import digest_text
 
 FLOW = "er"
 STAGE_FLOW = "er-stage"

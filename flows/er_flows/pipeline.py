@@ -10,16 +10,18 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 from prefect.states import Completed
 
+from er_core.label.nightly_questions import leave_questions
 from er_core.params import Params
+from er_core.pipeline.stage_call import announced
+from er_core.pipeline.table import STAGES
 from er_core.project.driver import EXPERIMENT, Driver
 from er_core.project.folder import Project
-from er_core.project.questions import leave_questions
 from er_core.project.refresh import refreshed
 from er_core.project.settings import open_settings
 from er_core.project.status import last_run, recorded
-from er_core.stages.table import STAGES
-from er_core.track.retention import prune
-from er_core.track.runs import track
+from er_core.project.tracking.retention import prune
+from er_core.project.tracking.runs import track
+from er_core.runtime import progress
 from er_flows.backlog import clear_backlog, is_answered
 from er_flows.gpu import on_gpu_worker
 from er_flows.names import FLOW
@@ -58,7 +60,7 @@ def _run(project: Project, after_a_failure: bool) -> str | None:
         if after_a_failure:
             mend_pipeline(project)
         with open_pipeline(project) as pipeline:
-            for name, follows in stages_in_order(pipeline).items():
+            for name, follows in progress.track(stages_in_order(pipeline).items(), "Stages"):
                 stage, before = run_stage.with_options(name=name), [done[other] for other in follows]
                 done[name] = stage(pipeline, project, params, name, wait_for=before, return_state=True)
                 done[name].result()
@@ -94,6 +96,6 @@ def _make_ahead(pipeline: Any, driver: Driver, name: str) -> None:
     if stage.on_gpu(driver.params) and on_gpu_worker(pipeline, driver, stage, handed):
         return
     if name == "learn":
-        log.info(stage.doing)
-        driver.make(stage, handed, as_task)
+        with announced(stage, driver.params, driver.fetch):
+            driver.make(stage, handed, as_task)
         driver.values.clear()

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from subprocess import Popen
 
 from er_core.errors import UserError
-from er_core.privacy import switch_telemetry_off
-from er_core.project.files import write_file
 from er_core.project.folder import Project
 from er_core.project.registry import mlflow_client
 from er_core.project.status import Schedule
-from er_core.track.servers import Server, tethered
-from er_core.track.ui import mlflow_ui
+from er_core.project.tracking.mlflow_ui import mlflow_ui
+from er_core.runtime.files import write_file
+from er_core.runtime.privacy import switch_telemetry_off
+from er_core.runtime.servers import Server, tethered
 from er_flows.launch import address_file, own_server, prefect_home
 
 log = logging.getLogger("er_core.flow")

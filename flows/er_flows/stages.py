@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from er_core.errors import UserError
-from er_core.privacy import switch_telemetry_off
 from er_core.project.folder import Project
+from er_core.runtime.privacy import switch_telemetry_off
 
 
 @contextmanager

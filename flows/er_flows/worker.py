@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import psutil
 
-from er_core.startup import collect_garbage_seldom
-from er_core.track.servers import SECONDS_TO_STOP, wait_for_parent
+from er_core.runtime.servers import SECONDS_TO_STOP, wait_for_parent
+from er_core.runtime.startup import collect_garbage_seldom
 
 
 def _stop_with_parent() -> None:

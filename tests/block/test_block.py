@@ -3,16 +3,16 @@ import polars as pl
 import pytest
 
 from er_core.block import block
+from er_core.block.blocking_keys import RECORD_BITS, entries, neighbourhoods
 from er_core.block.index import RECORD, index
-from er_core.block.keys import RECORD_BITS, entries, neighbourhoods
 from er_core.block.neighbours import BY_GRAMS, Search, nearest, profiles
-from er_core.corpus import corpus_of
-from er_core.evaluate.quality import blocking_recall
+from er_core.evaluate.metrics import blocking_recall
+from er_core.match.similarity import find_candidates, load_prior
 from er_core.prepare import prepare
+from er_core.prepare.corpus import corpus_of
 from er_core.read import read_table
-from er_core.similarity import find_candidates, load_prior
-from er_core.tasks import DOMAINS, Dedupe, Link, generate
-from er_core.tasks.decoys import hidden
+from er_core.synthetic import DOMAINS, Dedupe, Link, generate
+from er_core.synthetic.decoys import hidden
 
 
 @pytest.mark.parametrize("domain", DOMAINS)
@@ -69,7 +69,7 @@ def test_the_nearest_are_in_order_and_their_trigram_cosines_are_right():
 
 @pytest.mark.parametrize("regime", [Dedupe(0.3), Dedupe(0.01), Link(), Link(0.9, 0.02, left=Dedupe(0.9))], ids=str)
 def test_the_sieve_settles_most_neighbours_and_keeps_the_matches(regime, monkeypatch):
-    monkeypatch.setattr("er_core.block.LARGE", 0)
+    monkeypatch.setattr("er_core.block.search.LARGE", 0)
     task = generate("people", 6000, seed=9102, regime=regime, shape="full")
     records = prepare(task.tables)
     every, sieved = block(records), find_candidates(records, load_prior())

@@ -4,9 +4,9 @@ import shutil
 import polars as pl
 import pytest
 
-from er_core.stages.table import STAGES
+from er_core.pipeline.table import STAGES
 
-BY_DEFAULT = [name for name in STAGES if name not in ("embed", "baselines")]
+BY_DEFAULT = ["validate", "block", "compare", "pretrain", "resolve", "evaluate", "publish"]
 
 
 def text(path):
@@ -85,10 +85,10 @@ def test_a_rerun_does_only_what_changed(er, shops, project, tmp_path, contents, 
     assert (times(), contents(project / "results")) == (before, results)
     assert again("--one-to-one") == ["resolve", "evaluate", "publish"]
     text(shops.truth).head(1).with_columns(label=0).write_csv(tmp_path / "one.csv")
-    assert again("--labels", tmp_path / "one.csv") == ["learn", "rank", "resolve", "evaluate", "publish"]
+    assert again("--labels", tmp_path / "one.csv") == ["learn", "resolve", "evaluate", "publish"]
     assert text(shops.truth).row(0) not in text(project / "results/links.csv").drop("probability").rows()
     monkeypatch.setattr("er_core.project.driver.code_version", lambda: "another")
-    assert again() == BY_DEFAULT
+    assert again() == [*BY_DEFAULT[:4], "learn", *BY_DEFAULT[4:]]
 
 
 def test_a_label_whose_record_has_gone_is_kept_unused(er, shops, tmp_path):
@@ -162,7 +162,7 @@ def test_a_failed_write_leaves_the_last_results_whole(er, shops, project, conten
         raise OSError(28, "No space left on device")
 
     before = contents(project / "results")
-    monkeypatch.setattr("er_core.stages.publish.render", full_disk)
+    monkeypatch.setattr("er_core.pipeline.stages.publishing.render", full_disk)
     assert "No space" in er("link", shops.left, shops.right, "-o", project, "--budget", 5, status=1).err
     assert contents(project / "results") == before
 

@@ -5,12 +5,13 @@ from rapidfuzz.distance import OSA
 
 from er_core.block import block
 from er_core.compare import compare, measures
-from er_core.compare.differences import differences
-from er_core.corpus import corpus_of
-from er_core.pairs import Pairs
+from er_core.compare.features import DIRECTED, FIELD, JOINT
+from er_core.compare.token_differences import differences
+from er_core.core.pairs import Pairs
 from er_core.prepare import prepare
+from er_core.prepare.corpus import corpus_of
 from er_core.read import read_table
-from er_core.tasks import Dedupe, generate
+from er_core.synthetic import Dedupe, generate
 
 
 def compared(one, other):
@@ -31,7 +32,7 @@ def test_edit_distance_agrees_with_rapidfuzz():
 
 def test_a_blank_field_has_no_measures():
     of_fields = compared(("ada byron", None), ("ada byron", "london")).of_fields[0]
-    assert sorted(of_fields[:, measures.EDIT]) == [0, 255] and not of_fields[of_fields[:, measures.EDIT] == 0].any()
+    assert sorted(of_fields[:, FIELD.edit]) == [0, 255] and not of_fields[of_fields[:, FIELD.edit] == 0].any()
 
 
 @pytest.mark.parametrize(
@@ -47,18 +48,18 @@ def test_a_blank_field_has_no_measures():
     ],
 )
 def test_another_spelling_is_found(one, other, unlike):
-    found, missed = (compared((one,), (text,)).general[0, 2 * measures.FOUND] / 255 for text in (other, unlike))
+    found, missed = (compared((one,), (text,)).general[0, 2 * DIRECTED.found] / 255 for text in (other, unlike))
     assert found > max(0.6, missed + 0.2)
 
 
 def test_another_number_in_the_same_place_is_noticed():
-    assert compared(("home designer 8 pro",), ("home designer 9 pro",)).general[0, measures.OTHER_NUMBER] > 100
-    assert compared(("home designer 8 pro",), ("home designer pro",)).general[0, measures.OTHER_NUMBER] == 0
+    assert compared(("home designer 8 pro",), ("home designer 9 pro",)).general[0, JOINT.other_number] > 100
+    assert compared(("home designer 8 pro",), ("home designer pro",)).general[0, JOINT.other_number] == 0
 
 
 @pytest.mark.parametrize(("other", "noticed"), [("ruth", True), ("bob", False), ("robret", False), ("r", False)])
 def test_another_given_name_is_noticed_and_a_nickname_is_not(other, noticed):
-    assert (compared(("robert", "fenwick"), (other, "fenwick")).general[0, measures.OTHER_NAME] > 100) == noticed
+    assert (compared(("robert", "fenwick"), (other, "fenwick")).general[0, JOINT.other_name] > 100) == noticed
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,7 @@ def test_another_given_name_is_noticed_and_a_nickname_is_not(other, noticed):
     ],
 )
 def test_another_colour_size_or_number_is_noticed(one, other, noticed):
-    assert (compared((one,), (other,)).general[0, measures.OTHER_CHOICE] > 100) == noticed
+    assert (compared((one,), (other,)).general[0, JOINT.other_choice] > 100) == noticed
 
 
 def test_features_depend_on_neither_the_side_nor_the_batch():
@@ -82,7 +83,7 @@ def test_features_depend_on_neither_the_side_nor_the_batch():
     forwards, order = compare(records, pairs), np.random.default_rng(0).permutation(len(pairs))
     backwards = compare(records, Pairs(pairs.right, pairs.left)[order])
     same = np.abs(forwards.general[order].astype(int) - backwards.general) <= 1
-    by_first_spelling_found = [measures.OTHER_NUMBER, measures.OTHER_WORD, measures.OTHER_INITIAL, measures.OTHER_NAME]
+    by_first_spelling_found = [JOINT.other_number, JOINT.other_word, JOINT.other_initial, JOINT.other_name]
     assert np.delete(same, by_first_spelling_found, axis=1).all()
     assert np.array_equal(compare(records, pairs[order]).general, forwards.general[order])
 

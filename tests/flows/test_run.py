@@ -12,12 +12,12 @@ import psutil
 import pytest
 
 import er_core
+from er_core.pipeline.table import STAGES
 from er_core.project.folder import Project
 from er_core.project.registry import local_uri
 from er_core.project.settings import change_settings
-from er_core.stages.table import STAGES
-from er_core.track.runs import track
-from er_core.track.ui import mlflow_ui
+from er_core.project.tracking.mlflow_ui import mlflow_ui
+from er_core.project.tracking.runs import track
 
 ROUNDS = ["round 0", "round 1", "round 2"]
 

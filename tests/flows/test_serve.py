@@ -14,10 +14,10 @@ import psutil
 import pytest
 
 import er_core
+from er_core.pipeline.table import STAGES
 from er_core.project.folder import Project
 from er_core.project.settings import change_settings
 from er_core.project.status import Schedule, last_run, set_schedule
-from er_core.stages.table import STAGES
 
 # A killed worker costs several seconds. tests/project/test_crashes.py kills a process in every stage.
 ON_CPU = ["validate", "block", "embed", "compare", "learn", "rank", "baselines", "resolve", "evaluate", "publish"]

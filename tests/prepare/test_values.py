@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from er_core.core.records import Table
 from er_core.prepare import ColumnOptions, prepare
-from er_core.records import Table
 
 
 def prepared(*columns, stated=None):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from er_core.stages.table import STAGES
+from er_core.pipeline.table import STAGES
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_a_kill(night, changed, shell, until):
 
 
 def test_a_write_that_fails_as_on_a_full_disk(night, changed):
-    limits, driver = resource.getrlimit(resource.RLIMIT_FSIZE), logging.getLogger("er_core.project.driver")
+    limits, driver = resource.getrlimit(resource.RLIMIT_FSIZE), logging.getLogger("er_core.pipeline.stage_call")
     driver.setLevel(logging.DEBUG)
     for stage in STAGES.values():
 

@@ -7,12 +7,12 @@ import shutil
 import polars as pl
 import pytest
 
+from er_core.pipeline.table import STAGES
 from er_core.project.folder import Project
 from er_core.project.refresh import refreshed
 from er_core.project.settings import change_settings, open_settings
+from er_core.project.tracking.retention import prune
 from er_core.read import read_frame
-from er_core.stages.table import STAGES
-from er_core.track.retention import prune
 from er_flows.stages import open_pipeline
 
 ODD = "${oc.env:HOME} ${seed} $(touch pwned) `touch pwned` 'a' \"b\""

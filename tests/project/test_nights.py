@@ -143,7 +143,7 @@ def test_a_result_that_merges_far_more_than_usual_is_refused_unless_it_is_an_exp
 
 
 def test_questions_that_somebody_has_answered_are_put_aside_and_not_overwritten(night):
-    from er_core.project.questions import leave_questions
+    from er_core.label.nightly_questions import leave_questions
     from er_core.project.settings import open_settings
 
     file, params = night.project["questions"], open_settings(night.project).params

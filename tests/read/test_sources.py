@@ -81,7 +81,7 @@ def test_each_run_queries_postgresql_afresh_and_keeps_no_credentials(
 
     from er_core.project.folder import Project
     from er_core.project.settings import open_settings
-    from er_core.track.runs import track
+    from er_core.project.tracking.runs import track
 
     people, project = pl.read_csv(register.table, infer_schema=False), Project(tmp_path / "p")
     monkeypatch.setenv("CRM", postgres)

@@ -8,12 +8,12 @@ import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from er_core.pairs import Answers, Pairs
+from er_core.core.pairs import Answers, Pairs
+from er_core.core.truth import rows_named
 from er_core.prepare import ColumnOptions, prepare
-from er_core.prepare.rules import encode_rules, find_rules
+from er_core.prepare.rule_codes import encode_rules, find_rules
 from er_core.read import read_table
 from er_core.resolve import resolve
-from er_core.truth import rows_named
 
 NAMED = {"must_agree": ["country"], "never_differ": ["tax"]}
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from er_core.pairs import Answers, Pairs
+from er_core.core.pairs import Answers, Pairs
 from er_core.prepare import prepare
 from er_core.read import read_table
 from er_core.resolve import resolve

@@ -1,0 +1,1 @@
+"""What every stage shares: records, pairs, labels, hard rules and the truth."""

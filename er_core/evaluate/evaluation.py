@@ -1,0 +1,122 @@
+"""What there is to say about a result. The metrics, the plots and the report all come from it."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import polars as pl
+
+from er_core.block import identical
+from er_core.core.arrays import Bools
+from er_core.core.logistic import sigmoid
+from er_core.core.pairs import Pairs
+from er_core.core.records import Records, Schema
+from er_core.evaluate.audit import Finding
+from er_core.evaluate.curve import Point, point
+from er_core.evaluate.exhibits import Exhibit, doubtful_clusters, doubtful_links, pairs_on_show
+from er_core.evaluate.metrics import blocking_recall, quality
+from er_core.prepare.originals import Originals
+from er_core.publish.exports import questions_sheet
+from er_core.resolve.outcome import Outcome
+from er_core.resolve.threshold import Decision, doubtful_band
+
+BINS = 20
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`curve` has a row for each `Point`, and its last is the result. `scores` is a histogram of the candidates.
+
+    `sizes` counts the clusters by their records, or the records by their links. `unused` has the columns that are no
+    evidence, and `review` the doubtful band, where a precision is held. `rules` has each hard rule, with the number
+    of likely pairs that it kept apart.
+    """
+
+    metrics: dict[str, float]
+    curve: pl.DataFrame
+    scores: pl.DataFrame
+    sizes: pl.DataFrame
+    tables: tuple[str, ...]
+    schema: Schema
+    unused: tuple[str, ...]
+    cardinality: str
+    contradictions: pl.DataFrame
+    doubtful: tuple[Exhibit, ...]
+    near_misses: tuple[Exhibit, ...]
+    audit: Finding | None
+    review: pl.DataFrame | None
+    rules: dict[str, int]
+    baselines: pl.DataFrame | None = None
+
+
+def summarise(
+    outcome: Outcome,
+    originals: Originals,
+    decision: Decision,
+    truth: pl.DataFrame | None,
+    earlier: tuple[Point, ...],
+    contradictions: pl.DataFrame,
+    finding: Finding | None,
+) -> Evaluation:
+    records, band = outcome.records, doubtful_band(outcome, decision.cardinality)
+    figures, review, ruled_out = {}, None, _ruled_out(outcome)
+    counts = {"candidates": len(outcome.pairs), "labels": len(outcome.answers), "contradictions": len(contradictions)}
+    if truth is not None:
+        figures = quality(outcome.frame, truth) | {"blocking_recall": blocking_recall(records, outcome.pairs, truth)}
+    if decision.expected is not None:
+        figures |= {"threshold": decision.threshold, "expected_precision": decision.expected}
+        review, counts["to_review"] = questions_sheet(originals, band.pairs, band.logit), len(band)
+    if outcome.rules:
+        counts["ruled_out"] = int(ruled_out.any(axis=1).sum())
+    if finding:
+        figures |= finding.estimate.figures()
+    bins = (sigmoid(outcome.logit) * BINS).astype(np.uint8).clip(max=BINS - 1)
+    return Evaluation(
+        metrics=_found(records, outcome.frame) | counts | {name: round(float(v), 4) for name, v in figures.items()},
+        curve=pl.DataFrame([asdict(each) for each in (*earlier, point(outcome.logit, outcome.answers, figures))]),
+        scores=pl.DataFrame(
+            {"probability": (np.arange(BINS) + 0.5) / BINS, "candidates": np.bincount(bins, minlength=BINS)}
+        ),
+        sizes=_sizes(outcome),
+        tables=originals.names,
+        schema=records.schema,
+        unused=tuple(heading.name for heading in originals.headings if not heading.field),
+        cardinality=decision.cardinality,
+        contradictions=contradictions,
+        doubtful=(doubtful_links if records.linking else doubtful_clusters)(outcome, originals),
+        near_misses=pairs_on_show(originals, band),
+        audit=finding,
+        review=review,
+        rules=dict(zip(map(str, outcome.rules.stated), ruled_out.sum(axis=0).tolist(), strict=True)),
+    )
+
+
+def _ruled_out(outcome: Outcome) -> Bools:
+    """For each pair of rows that its score or its being identical would have matched, the rules that kept it apart."""
+    records, rules = outcome.records, outcome.rules
+    if not rules:
+        return rules.broken_by(Pairs())
+    rows = records.rows_of(Pairs.union(outcome.pairs[outcome.logit > 0].keys, identical(records).keys))
+    if not records.linking:
+        rows = Pairs.from_keys(np.append(rows.keys, records.copies().keys))
+    return rules.broken_by(rows[~outcome.holds(rows)])
+
+
+def _sizes(outcome: Outcome) -> pl.DataFrame:
+    if outcome.records.linking:
+        sizes = np.bincount(np.append(outcome.links.left, outcome.links.right), minlength=len(outcome.group))
+    else:
+        sizes = np.diff(outcome.members[0])
+    return pl.DataFrame(dict(zip(("size", "count"), np.unique(sizes, return_counts=True), strict=True)))
+
+
+def _found(records: Records, frame: pl.DataFrame) -> dict[str, float]:
+    if records.linking:
+        right = int(records.rows["table"].sum())
+        return {"left_records": len(records.rows) - right, "right_records": right, "links": len(frame)}
+    sizes = frame["cluster"].unique_counts().to_numpy()
+    return {
+        "records": len(frame),
+        "clusters": len(sizes),
+        "duplicates": len(frame) - len(sizes),
+        "largest_cluster": int(sizes.max()),
+    }

@@ -1,0 +1,193 @@
+"""Why two records were matched, or were not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from er_core.core.arrays import Floats
+from er_core.core.logistic import sigmoid
+from er_core.core.pairs import Pairs
+from er_core.prepare.originals import Originals
+from er_core.publish.entities import groups_of_rows
+from er_core.resolve.outcome import Outcome
+from er_core.runtime.terminal import printable, table_of_text
+
+_RIVALS = 4  # for each of the two records
+_STEP = 0.02  # what a step of a path costs beside its doubt, so that of equally sure paths the shortest wins
+
+
+@dataclass(frozen=True)
+class Part:
+    """`weight` is what the column adds to the log odds, against its being blank; None if it is no evidence."""
+
+    column: str
+    left: str
+    right: str
+    weight: float | None
+
+
+@dataclass(frozen=True)
+class Tie:
+    """Two records by id. `note` says what the result made of a rival, or what makes a step of a path."""
+
+    id: str
+    other: str
+    probability: float
+    note: str
+    text: str
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """`probability` is the model's, and `verdict` says what came of it. `path` joins two records of one cluster."""
+
+    left_id: str
+    right_id: str
+    matched: bool
+    verdict: str
+    probability: float
+    was_candidate: bool
+    parts: tuple[Part, ...]
+    rivals: tuple[Tie, ...]
+    path: tuple[Tie, ...]
+
+    def __repr__(self) -> str:
+        left, right = printable(self.left_id), printable(self.right_id)
+        lines = [f"{left} and {right} {self.verdict}.", f"The model's probability of a match: {self.probability:.1%}."]
+        if not self.was_candidate:
+            lines.append("They were never a candidate, so that score had no say in the result.")
+        parts = [("" if p.weight is None else f"{p.weight:+.1f}", p.column, p.left, p.right) for p in self.parts]
+        lines += ["", table_of_text([("part", "column", left, right), *parts])]
+        lines += ["", "A part is what the column adds to the log odds, against its being blank."]
+        for title, ties in (("Rivals", self.rivals), ("The path between them", self.path)):
+            rows = [(f"{tie.id} – {tie.other}", f"{tie.probability:.1%}", tie.note, tie.text) for tie in ties]
+            lines += ["", title, table_of_text(rows, one_line=True)] if rows else []
+        return "\n".join(lines)
+
+
+def explain(
+    outcome: Outcome,
+    originals: Originals,
+    threshold: float,
+    score: Callable[[Pairs], Floats],
+    contributions: Callable[[Pairs], dict[str, float]],
+    left_id: str,
+    right_id: str,
+) -> Explanation:
+    """`score` gives the log odds of any pairs of records, and `contributions` each field's part in those of one."""
+    records = outcome.records
+    rows = originals.row_of(0, left_id), originals.row_of(int(records.linking), right_id)
+    pair = Pairs.of(np.array(rows[:1]), np.array(rows[1:]))
+    of_records = records.records_of(pair)
+    logit = outcome.logit_of(pair)
+    if copies := bool(of_records.left[0] == of_records.right[0]):
+        chance, weights = float(records.content[int(of_records.left[0])] is not None), {}
+    else:
+        chance = float(sigmoid(score(of_records) if np.isnan(logit[0]) else logit)[0])
+        weights = contributions(of_records)
+    lines = originals.lines(rows)
+    parts = [Part(line.name, line.values[0], line.values[1], weights.get(line.field or "")) for line in lines]
+    parts.sort(key=lambda part: 1 if part.weight is None else -abs(part.weight))
+    matched, was_candidate = bool(outcome.holds(pair)[0]), copies or not np.isnan(logit[0])
+    return Explanation(
+        left_id,
+        right_id,
+        matched,
+        _verdict(outcome, pair, was_candidate and chance > 0.5, threshold, chance),
+        chance,
+        was_candidate,
+        tuple(parts),
+        tuple(rival for row, other in (rows, rows[::-1]) for rival in _rivals(outcome, originals, row, other)),
+        _path(outcome, originals, *rows) if matched and not records.linking else (),
+    )
+
+
+def _verdict(outcome: Outcome, pair: Pairs, likely: bool, threshold: float, chance: float) -> str:
+    records, matched = outcome.records, outcome.holds(pair)[0]
+    said = [label for label in (0, 1) if outcome.said(label).find(pair)[0] >= 0]
+    content = [records.content[int(records.record_of_row[end[0]])] for end in (pair.left, pair.right)]
+    verdict = "are " + "not " * (not matched) + ("linked" if records.linking else "in one cluster")
+    if said:
+        says = f"a label says that they {'match' if said[0] else 'differ'}"
+        return f"{verdict}, {'as' if said[0] == matched else 'though'} {says}"
+    if rule := _rule_against(outcome, pair):
+        return f"{verdict}, {'as labels outweigh' if matched else 'because of'} the rule that {rule}"
+    if matched and content[0] is not None and content[0] == content[1]:
+        return f"{verdict}, because the rows are identical"
+    if matched == likely:
+        return verdict
+    if matched:
+        return f"{verdict}, by way of other records"
+    if chance <= threshold:
+        return f"{verdict}, because the precision asked for needs a higher score"
+    if rule := _rule_against(outcome, _across_entities(outcome, pair)):
+        return f"{verdict}, because with the records that they are matched to, they would break the rule that {rule}"
+    return f"{verdict}, because " + (
+        "a better link or a label took its place" if records.linking else "the rest of their clusters are too unlike"
+    )
+
+
+def _rule_against(outcome: Outcome, rows: Pairs) -> str | None:
+    """The first rule that any of these pairs breaks."""
+    broken = np.flatnonzero(outcome.rules.broken_by(rows).any(axis=0))
+    return printable(str(outcome.rules.stated[broken[0]])) if len(broken) else None
+
+
+def _across_entities(outcome: Outcome, pair: Pairs) -> Pairs:
+    """Pairs of a row of each end's entity, enough to have each set of the rules' codes on either side."""
+    if not outcome.rules:
+        return Pairs()
+    entity = groups_of_rows(outcome.records, outcome.frame)
+    if entity[pair.left[0]] == entity[pair.right[0]]:
+        return Pairs()
+    sides = (np.flatnonzero(entity == entity[end[0]]) for end in (pair.left, pair.right))
+    one, other = (rows[np.unique(outcome.rules.codes[rows], axis=0, return_index=True)[1]] for rows in sides)
+    return Pairs.of(np.repeat(one, len(other)), np.tile(other, len(one)))
+
+
+def _rivals(outcome: Outcome, originals: Originals, row: int, partner: int) -> list[Tie]:
+    records, pairs = outcome.records, outcome.pairs
+    own, theirs = records.record_of_row[[row, partner]]
+    which = np.flatnonzero((pairs.left == own) | (pairs.right == own))
+    which = which[pairs.left[which] + pairs.right[which] - own != theirs]
+    which = which[np.argsort(-outcome.logit[which], kind="stable")[:_RIVALS]]
+    others = records.row_start[pairs.left[which] + pairs.right[which] - own]
+    rows = Pairs.of(np.full(len(others), row), others)
+    held = "linked" if records.linking else "same cluster"
+    notes = np.select([outcome.holds(rows), outcome.rules.allow(rows)], [held, "rejected"], "ruled out").tolist()
+    return [
+        _tie(originals, row, other, chance, note)
+        for other, chance, note in zip(others, sigmoid(outcome.logit[which]), notes, strict=True)
+    ]
+
+
+def _path(outcome: Outcome, originals: Originals, start: int, end: int) -> tuple[Tie, ...]:
+    """The surest chain of candidates, labels and copies within the cluster."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import dijkstra
+
+    records, inside = outcome.records, outcome.group == outcome.group[start]
+    rows, scored = np.flatnonzero(inside), records.rows_of(outcome.pairs)
+    steps: dict[tuple[int, int], tuple[float, str]] = {}
+    for pairs, chance, note in (
+        (scored, sigmoid(outcome.logit), "scored"),
+        (Pairs.of(records.row_start[records.record_of_row[rows]], rows), np.ones(len(rows)), "identical"),
+        (outcome.said(1), np.ones(len(outcome.answers)), "labelled"),
+    ):
+        kept = np.flatnonzero(inside[pairs.left] & inside[pairs.right])
+        ends = zip(pairs.left[kept].tolist(), pairs.right[kept].tolist(), strict=True)
+        steps |= {pair: (value, note) for pair, value in zip(ends, chance[kept].tolist(), strict=True)}
+    cost = _STEP - np.log([max(chance, 1e-9) for chance, _ in steps.values()])
+    graph = csr_array((cost, np.array(list(steps)).T), shape=(len(inside),) * 2)
+    onward = dijkstra(graph, directed=False, indices=end, return_predecessors=True)[1]
+    path = [start]
+    while onward[path[-1]] >= 0:
+        path.append(int(onward[path[-1]]))
+    return tuple(_tie(originals, one, other, *steps[min(one, other), max(one, other)]) for one, other in pairwise(path))
+
+
+def _tie(originals: Originals, row: int, other: int, chance: float, note: str) -> Tie:
+    own_id, other_id = originals.ids([row, other])
+    return Tie(own_id, other_id, float(chance), note, originals.in_brief(other))

@@ -1,0 +1,70 @@
+"""A run's learner, with what a person who teaches it wants to know: what to answer, what changed, what was wrong."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from er_core.core.arrays import Floats
+from er_core.core.labels import to_answers, to_ask_again
+from er_core.core.pairs import Answers, Pairs
+from er_core.errors import UserError
+from er_core.evaluate.stopping import Progress, StoppingSignal, window
+from er_core.pipeline.run import Run
+from er_core.pipeline.stage_call import StageInputs
+from er_core.pipeline.stages.hard_rules import learner_under, rules_of
+from er_core.pipeline.table import STAGES
+from er_core.resolve import resolve
+
+# Only answers to the learner's own questions show whether it has more to learn. Others may be easy ones.
+_ACTIVE = (pl.col("origin").is_in(["asked", "simulated"]) & pl.col("label").is_not_null()).fill_null(False)
+
+
+class ActiveLearner:
+    def __init__(self, run: Run, cache: Path | None = None) -> None:
+        if run.params.model:
+            raise UserError("A saved model learns nothing from labels. Leave it out, or set `model: null`.")
+        self._records, self._pairs = run.fetch("validate"), run.fetch("block")
+        self._cardinality = run.params.resolve.cardinality
+        inputs = StageInputs(STAGES["learn"], run.params, run.fetch, cache)
+        self._rules = rules_of(inputs)
+        self._learner = learner_under(self._rules, inputs)
+        self._signal, self._answers = StoppingSignal(), Answers()
+        self._edited = to_ask_again(self._records, run.fetch("labels"))
+
+    def teach(self, answers: Answers) -> None:
+        self._learner.teach(answers)
+        self._answers = answers
+
+    def warm_up(self) -> None:
+        """Load what the first lesson would have to."""
+        self._learner.warm_up()
+
+    def questions(self, count: int) -> Pairs:
+        """First the pairs whose labels were set aside when a record was edited, and then the learner's own."""
+        again = self._edited.keys[~np.isin(self._edited.keys, self._answers.pairs.keys)]
+        new = self._learner.questions(count).keys
+        return Pairs.from_keys(np.append(again, new[~np.isin(new, again)])[:count])
+
+    def progress(self, labels: pl.DataFrame) -> Callable[[], Progress]:
+        """What measures the effect of `labels`, which were just taught.
+
+        It costs a pass over the candidates, and may run in another thread while the teaching goes on.
+        """
+        logits, answers = self._learner.logits_later(), self._answers
+        count = labels.filter(_ACTIVE).n_unique(["left_id", "right_id"])
+        return lambda: self._signal.note(
+            count, resolve(self._records, self._pairs, logits(), answers, self._cardinality, self._rules).frame
+        )
+
+    def look_back(self, labels: pl.DataFrame) -> Callable[[], Progress]:
+        """As `progress`, for the labels as they stood a window ago. Teach them all again afterwards."""
+        recent = window(len(labels.filter(_ACTIVE)))
+        earlier = labels.filter(~_ACTIVE | (_ACTIVE.cum_sum(reverse=True) > recent))
+        self.teach(to_answers(self._records, earlier))
+        return self.progress(earlier)
+
+    def doubts(self) -> Floats:
+        """For each answer last taught, how sure the model is of the opposite, going by the rest. It is 0 for unsure."""
+        return self._learner.doubts()

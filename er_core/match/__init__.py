@@ -1,0 +1,1 @@
+"""The matchers, which score candidate pairs, and the active learning that improves them."""

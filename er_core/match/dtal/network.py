@@ -1,0 +1,125 @@
+"""The network of Kasai et al. 2019, section 3 and table 8."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from er_core.core.arrays import Floats, Ints
+from er_core.core.pairs import Pairs
+from er_core.match.dtal.embed import DIMENSIONS, Embedded
+from er_core.match.dtal.encode import encode
+from er_core.match.dtal.gru import HIDDEN
+
+WIDTH = 2 * HIDDEN
+_PAIRS_IN_MEMORY = 1 << 18
+_PAIRS_IN_CACHE = 256
+
+Weights = dict[str, Floats]
+
+
+class Highway(nn.Module):
+    """A layer that learns how much of its input to pass on unchanged (Srivastava et al. 2015)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.linear = nn.Linear(WIDTH, 2 * WIDTH)
+        nn.init.constant_(self.linear.bias[WIDTH:], -2.0)  # the gate starts mostly closed
+
+    def forward(self, x: Tensor) -> Tensor:
+        change, gate = self.linear(x).float().chunk(2, dim=1)
+        return torch.lerp(x, change.relu(), gate.sigmoid())
+
+
+class Classifier(nn.Module):
+    """Two highway layers and a score for each class: the matching classifier, and the dataset classifier."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(Highway(), Highway())
+        self.out = nn.Linear(WIDTH, classes)
+
+    def forward(self, similarity: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
+            hidden = self.layers(similarity)
+        return self.out(hidden)
+
+
+class Network(nn.Module):
+    """One BiGRU for every attribute, the sum of the attributes' absolute differences, and the matching classifier.
+
+    `dtype` is what a CPU multiplies matrices in: bfloat16 where it has instructions for it. Weights, states and sums
+    are always float32.
+    """
+
+    def __init__(self, seed: int = 0, weights: Weights | None = None) -> None:
+        super().__init__()
+        with seeded(seed):
+            self.gru = nn.GRU(DIMENSIONS, HIDDEN, bidirectional=True)
+            self.matching = Classifier(2)
+        for bias in map(self.gru.get_parameter, ("bias_hh_l0", "bias_hh_l0_reverse")):
+            nn.init.constant_(bias[HIDDEN : 2 * HIDDEN], 1.0)  # so that a value's first tokens reach its last state
+        if weights is not None:
+            self.restore(weights)
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        self.dtype = torch.bfloat16 if native else torch.float32
+        self.to(self.device)
+
+    def weights(self) -> Weights:
+        """A copy that later training leaves alone."""
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def restore(self, weights: Weights) -> None:
+        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+    def forward(self, text: Embedded, pairs: Pairs) -> Tensor:
+        """The similarity vector of each pair, which both classifiers take."""
+        return _similarity(*self._attributes(text, pairs))
+
+    @torch.no_grad()
+    def logits(self, text: Embedded, pairs: Pairs) -> Floats:
+        """The log odds that each pair is a match."""
+        scores = [torch.zeros(0, 2, device=self.device)]
+        with one_thread(), torch.autocast("cpu", enabled=False):  # while this is open, weights are cast only once
+            for start in range(0, len(pairs), _PAIRS_IN_MEMORY):
+                vectors, cells = self._attributes(text, pairs[start : start + _PAIRS_IN_MEMORY])
+                parts = cells.split(_PAIRS_IN_CACHE if self.device.type == "cpu" else 1 << 13, dim=1)
+                scores += [self.matching(_similarity(vectors, part), self.dtype) for part in parts]
+        return torch.cat(scores).diff().ravel().cpu().numpy()
+
+    def _attributes(self, text: Embedded, pairs: Pairs) -> tuple[Tensor, Tensor]:
+        """Vectors of the distinct values, and which one stands at each side, pair and attribute."""
+        cells = text.corpus.cells[np.stack([pairs.left, pairs.right])]
+        values, at = np.unique(cells, return_inverse=True)
+        longest_first: Ints = np.argsort(text.corpus.starts[values] - text.corpus.starts[values + 1], kind="stable")
+        vectors = encode(self.gru, text, values[longest_first], self.dtype)
+        return vectors, torch.from_numpy(np.argsort(longest_first)[at.reshape(cells.shape)]).to(self.device)
+
+
+def _similarity(vectors: Tensor, cells: Tensor) -> Tensor:
+    left, right = vectors.index_select(0, cells.flatten()).view(*cells.shape, WIDTH)
+    return (left - right).abs().sum(dim=1)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Draw initial weights from `seed`, and leave the caller's generator as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """The order of a sum follows the number of threads, and results must not. Denormal numbers only cost time."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)

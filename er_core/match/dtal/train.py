@@ -1,0 +1,71 @@
+"""Epochs of Adam on the negative log-likelihood, keeping the weights that score best (Kasai et al., section 3)."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from er_core.match.dtal.embed import Embedded
+from er_core.match.dtal.examples import UNLABELLED, Examples
+from er_core.match.dtal.network import Network, one_thread
+
+log = logging.getLogger(__name__)
+
+LEARNING_RATE = 0.001
+_WORTH_SHOWING = 5000  # an epoch of this many pairs takes seconds
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How long to train; the defaults are table 8's. No epoch starts once `pairs_seen` pairs have been trained on."""
+
+    epochs: int = 20
+    batch_size: int = 16
+    pairs_seen: int | None = None
+
+
+def train(
+    network: Network,
+    text: Embedded,
+    examples: Examples,
+    dev: Examples,
+    schedule: Schedule,
+    seed: int | Sequence[int],
+    adversary: nn.Module | None = None,
+) -> None:
+    """Train `network` in place, and leave it with the weights of the first epoch whose F1 on `dev` was highest.
+
+    `adversary` gives a further loss for a batch's similarity vectors and pairs, and is trained alongside.
+    """
+    random = np.random.default_rng(seed)
+    parameters = [*network.parameters(), *(adversary.parameters() if adversary else ())]
+    optimiser = torch.optim.Adam(parameters, LEARNING_RATE, fused=True)
+    level = logging.INFO if len(examples) >= _WORTH_SHOWING else logging.DEBUG
+    best_f1, best = -1.0, network.weights()
+    for epoch in range(schedule.epochs):
+        order = random.permutation(len(examples))
+        with one_thread():
+            for start in range(0, len(order), schedule.batch_size):
+                optimiser.zero_grad()
+                _loss(network, text, examples[order[start : start + schedule.batch_size]], adversary).backward()
+                optimiser.step()
+        f1 = dev.quality(network.logits(text, dev.pairs) >= 0)["f1"]
+        log.log(level, "  epoch %d: F1 %.1f%% on the pairs that choose it", epoch + 1, 100 * f1)
+        if f1 > best_f1:
+            best_f1, best = f1, network.weights()
+        # No later epoch could replace a perfect one.
+        if f1 == 1 or (epoch + 1) * len(examples) >= (schedule.pairs_seen or np.inf):
+            break
+    network.restore(best)
+
+
+def _loss(network: Network, text: Embedded, batch: Examples, adversary: nn.Module | None) -> Tensor:
+    similarity = network(text, batch.pairs)
+    label = torch.from_numpy(batch.label).to(network.device, torch.int64)
+    loss = nn.functional.cross_entropy(network.matching(similarity), label, ignore_index=UNLABELLED, reduction="sum")
+    if adversary:
+        loss = loss + adversary(similarity, batch.pairs)
+    return loss / len(batch)

@@ -1,0 +1,24 @@
+"""Why a pair has its score."""
+
+import numpy as np
+
+from er_core.compare import Candidates, compare, shared_fields
+from er_core.core.arrays import Floats
+from er_core.core.pairs import Pairs
+from er_core.core.records import Records
+from er_core.match.similarity.match_weights import estimate
+from er_core.match.similarity.passes import Target
+
+
+def explain(records: Records, candidates: Candidates, logit: Floats, pair: Pairs) -> dict[str, float]:
+    """What each field adds to the log odds of any one pair of records, against its being blank.
+
+    The parts come from a sum over the fields that is fitted to the candidates' `logit`, so they add up to a score only
+    together with the task's base rate and what the pair's rivals and its text as a whole say.
+    """
+    weights = estimate(Target.of(records, candidates).levels, logit)
+    at = candidates.pairs.find(pair)
+    [levels] = Target.of(records, candidates[at] if at[0] >= 0 else compare(records, pair)).levels
+    parts = weights.share * weights.weight[np.arange(len(levels)), levels]
+    names = [records.schema.fields[field].name for field in shared_fields(records.schema)]
+    return dict(zip(names, parts.tolist(), strict=True))

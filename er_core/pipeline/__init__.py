@@ -1,0 +1,1 @@
+"""The table of stages, their functions, and the driver that runs them in memory."""

@@ -1,0 +1,44 @@
+"""A run that is held in memory, and has no folder."""
+
+from typing import Any
+
+from er_core.core.labels import NO_LABELS
+from er_core.params import Params
+from er_core.pipeline.stage_call import announced, run_stage, shipped_prior
+from er_core.pipeline.table import HISTORY, INPUTS, PRIOR, STAGES, leading_to
+
+_NOTHING_GIVEN = dict.fromkeys((*INPUTS, HISTORY)) | {"labels": NO_LABELS, "sources": ()}
+
+
+class InMemory:
+    """`values` has the inputs that were given. A stage runs when its output is first asked for."""
+
+    def __init__(self, params: Params, values: dict[str, Any]) -> None:
+        self.params, self._values = params, _NOTHING_GIVEN | values
+
+    def fetch(self, name: str) -> Any:
+        if name == PRIOR and name not in self._values:
+            return shipped_prior()
+        if name not in self._values:
+            with announced(STAGES[name], self.params, self.fetch):
+                self._values[name] = run_stage(STAGES[name], self.params, self.fetch)
+        return self._values[name]
+
+    def complete(self) -> "InMemory":
+        """Run every stage. The features are not kept, since they are most of the memory and can be made again."""
+        for at, stage in enumerate(stages := leading_to("evaluate")):
+            if stage.name != "compare" or "pretrain" not in self._values:
+                self.fetch(stage.name)
+            if not any("compare" in later.needs for later in stages[at + 1 :]):
+                self._values.pop("compare", None)
+        return self
+
+    def with_inputs(self, **inputs: Any) -> "InMemory":
+        """Another run, which shares the outputs that these inputs do not touch."""
+        stale = set(inputs)
+        for stage in STAGES.values():
+            if stale.intersection(stage.needs):
+                stale.add(stage.name)
+        return InMemory(
+            self.params, {name: value for name, value in self._values.items() if name not in stale} | inputs
+        )

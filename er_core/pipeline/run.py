@@ -1,0 +1,33 @@
+"""A run whose stages can be asked for, whichever driver holds them."""
+
+from dataclasses import replace
+from typing import Any, Protocol
+
+from er_core.compare import completed
+from er_core.core.arrays import Floats
+from er_core.core.pairs import Pairs
+from er_core.params import Params
+from er_core.pipeline.stage_call import StageInputs, function_of
+from er_core.pipeline.table import STAGES
+
+
+class Run(Protocol):
+    params: Params
+
+    def fetch(self, name: str) -> Any:
+        """An input, or a stage's output."""
+
+
+def score(run: Run, wanted: Pairs) -> Floats:
+    """The log odds that the run's model gives any pairs of records, once they stand among the candidates."""
+    return score_with(run, run.fetch("rank").model, wanted)
+
+
+def score_with(run: Run, model: Any, wanted: Pairs) -> Floats:
+    """The same, by another model."""
+    pairs = Pairs.union(run.fetch("block").keys, wanted.keys)
+    candidates = completed(run.fetch("validate"), pairs, run.fetch("compare"), run.fetch("block").find(pairs))
+    made = {"block": pairs, "compare": candidates, "model": model}
+    inputs = StageInputs(STAGES["pretrain"], run.params, lambda name: made[name] if name in made else run.fetch(name))
+    made["learn"] = replace(run.fetch("learn"), scored=function_of(inputs.stage)(inputs))
+    return function_of(STAGES["rank"])(replace(inputs, stage=STAGES["rank"])).logit[pairs.find(wanted)]

@@ -1,0 +1,52 @@
+"""From scores to links or clusters, and how good they are."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from er_core.core.labels import named, to_answers, to_ask_again
+from er_core.core.pairs import IDS
+from er_core.evaluate.audit import Audit, Finding
+from er_core.evaluate.evaluation import Evaluation, summarise
+from er_core.pipeline.stage_call import StageInputs
+from er_core.prepare.originals import Originals
+from er_core.resolve.outcome import Outcome, count_matched
+from er_core.resolve.threshold import Decision, hold_precision
+
+
+def resolve(inputs: StageInputs) -> Decision:
+    scores = inputs["validate"], inputs["block"], inputs["rank"].logit, inputs["learn"].answers
+    cardinality, precision = inputs.setting("resolve.cardinality"), inputs.setting("resolve.precision")
+    return hold_precision(*scores, cardinality, precision, inputs["learn"].rules)
+
+
+def outcome_of(fetch: Callable[[str], Any]) -> Outcome:
+    scores = fetch("validate"), fetch("block"), fetch("rank").logit, fetch("learn").answers
+    return Outcome(*scores, fetch("resolve").frame, fetch("resolve").rules)
+
+
+def evaluate(inputs: StageInputs) -> Evaluation:
+    outcome, decision = outcome_of(inputs.__getitem__), inputs["resolve"]
+    summary = summarise(
+        outcome,
+        Originals(outcome.records, inputs["tables"]),
+        decision,
+        inputs["truth"],
+        earlier=inputs["learn"].curve,
+        contradictions=named(outcome.records, decision.contradictions).select(IDS),
+        finding=inputs["audit"] and _finding(inputs["audit"], inputs["labels"], outcome),
+    )
+    set_aside = len(inputs["labels"]) and len(to_ask_again(outcome.records, inputs["labels"]))
+    metrics = summary.metrics | ({"labels_set_aside": set_aside} if set_aside else {})
+    return replace(summary, metrics=metrics, baselines=inputs["baselines"])
+
+
+def _finding(audit: Audit, labels: pl.DataFrame, outcome: Outcome) -> Finding | None:
+    if not (found := audit.estimate(labels)):
+        return None
+    witnesses = to_answers(outcome.records, audit.witnesses.with_columns(label=1, round=1)).pairs
+    then, now = audit.sample.matched, count_matched(outcome.frame)
+    kept = min(now, then * int(outcome.holds(witnesses).sum()) / max(1, len(audit.witnesses)))
+    return Finding(found, audit.labels, audit.date, changed=(then + now - 2 * kept) / max(1, then + now - kept))

@@ -1,0 +1,20 @@
+"""The user's hard rules, for the stages that ask or decide. No candidate or score depends on them."""
+
+from er_core.core.rules import NO_RULES, Rules
+from er_core.match.active.rounds import Learner
+from er_core.match.interface import matcher_named
+from er_core.pipeline.stage_call import StageInputs
+from er_core.prepare.rule_codes import encode_rules, find_rules
+
+
+def rules_of(inputs: StageInputs) -> Rules:
+    if not any((named := inputs.setting("rules").model_dump()).values()):
+        return NO_RULES
+    tables, records = inputs["tables"], inputs["validate"]
+    return encode_rules(tables, records, find_rules(tables, records.schema, named), inputs.setting("columns.types"))
+
+
+def learner_under(rules: Rules, inputs: StageInputs) -> Learner:
+    """The matcher's learner, which asks about no candidate that a rule settles."""
+    askable = rules.allow(inputs["validate"].rows_of(inputs["block"])) if rules else None
+    return matcher_named(inputs.setting("matcher")).learner(inputs, askable)

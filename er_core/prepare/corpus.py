@@ -1,0 +1,208 @@
+"""Records as flat arrays of characters, trigrams, tokens and cells, in which one record is one stretch of each."""
+
+from functools import cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import polars as pl
+
+from er_core.core.arrays import Bools, Bytes, Floats, Ints, signed
+from er_core.core.records import Records
+from er_core.errors import UserError
+from er_core.prepare.lexicon import senses
+from er_core.runtime.kernels import kernel
+
+WORD, NUMBER, CODE = 1, 2, 3  # a token has letters, digits, or both
+TEXT, WHOLE, QUANTITY, DATE = 0, 1, 2, 3  # what a field holds; a whole number may be a name, as a postcode is
+GRAMS = 1 << 16
+LONGEST_CELL = 2000  # characters that are compared; the start of a longer text says enough
+_UNSEEN_RECORDS = 100  # added to the count, because a token of a tiny table is rarer than it looks
+
+
+class Corpus(NamedTuple):
+    """A *term* is a distinct token, or a distinct value of one field. Cell `f` of record `r` is at `r * fields + f`.
+
+    IDF is scaled to end at 1: terms whose IDFs add up to 1 single out about one record.
+    """
+
+    chars: Bytes  # without spaces, one byte for a character of any script
+    gram: Ints  # the trigram around each character
+    gram_weight: Bytes  # its idf in 255ths; 0 when the record has had it already
+    token_start: Ints  # into `chars`
+    token: Ints  # its term
+    token_kind: Bytes
+    token_idf: Floats
+    token_counts: Bools  # false when the record has had it already, or for a quantity
+    cell_start: Ints  # into the tokens
+    cell: Ints  # its term; 0 for a blank
+    term_hash: Ints
+    term_count: Ints  # of records
+    term_idf: Floats
+    term_sense: Ints  # in the lexicon, or 0
+    numbers: Floats  # for each cell
+    holds: Bytes  # for each field
+
+    @property
+    def records(self) -> int:
+        return len(self.cell) // len(self.holds)
+
+
+_made: WeakKeyDictionary[Records, Corpus] = WeakKeyDictionary()
+
+
+def corpus_of(records: Records) -> Corpus:
+    """The corpus of these records, made once and kept for as long as they are."""
+    if records not in _made:
+        _made[records] = _build(records)
+    return _made[records]
+
+
+class _Scanned(NamedTuple):
+    chars: Bytes
+    gram: Ints
+    token_start: Ints
+    kind: Bytes
+    cell_start: Ints
+    hashes: Ints  # of the cells, then of the tokens
+
+
+def _scanned(table: pl.DataFrame) -> _Scanned:
+    cells = pl.all().str.slice(0, LONGEST_CELL).str.strip_chars_end().fill_null("")
+    joined = table.select((pl.concat_str(cells, separator="\t") + "\t").str.join().cast(pl.Binary)).item()
+    text = np.frombuffer(joined, np.uint8)
+    if len(text) >= 1 << 32:
+        raise UserError("The tables hold more than the limit of 4 GB of text. Ignore their longest columns.")
+    cell_count = table.height * table.width
+    most_tokens = int(np.count_nonzero(text <= 32))
+
+    chars, gram = np.empty(len(text), np.uint8), np.empty(len(text), np.uint16)
+    token_start, cell_start = np.zeros(most_tokens + 1, np.uint32), np.zeros(cell_count + 1, np.uint32)
+    kind, hashes = np.empty(most_tokens, np.uint8), np.zeros(cell_count + most_tokens, np.uint64)
+    _scan(text, table.width, chars, gram, token_start, kind, cell_start, hashes)
+    tokens = int(cell_start[-1])
+    size = int(token_start[tokens])
+    return _Scanned(
+        chars[:size], gram[:size], token_start[: tokens + 1], kind[:tokens], cell_start, hashes[: cell_count + tokens]
+    )
+
+
+@cache
+def _known_words() -> tuple[Ints, Ints]:
+    """The hash of each word of the lexicon, and its sense."""
+    known = senses()
+    return _scanned(pl.DataFrame({"word": list(known)})).hashes[len(known) :], np.array(list(known.values()))
+
+
+def _build(records: Records) -> Corpus:
+    chars, gram, token_start, kind, cell_start, hashes = _scanned(records.text)
+    cell_count = len(cell_start) - 1
+    known_hashes, sense = _known_words()
+    hashes = np.concatenate([hashes, known_hashes])
+    terms, term_hash = np.empty(len(hashes), np.uint32), np.zeros(len(hashes) + 1, np.uint64)
+    slots = np.zeros(1 << int(1.3 * len(terms)).bit_length(), np.int32)
+    term_hash = term_hash[: _intern(hashes, slots, terms, term_hash)].copy()
+    del hashes, slots
+    cell, token, known = np.split(terms, [cell_count, cell_count + len(kind)])
+    term_sense = np.zeros(len(term_hash), np.uint16)
+    term_sense[known] = sense
+
+    holds = np.array([_holds(f.kind, records.numbers[:, i]) for i, f in enumerate(records.schema.fields)], np.uint8)
+    first_token = cell_start[:: records.text.width].copy()
+    token_counts, term_count = _first_in_record(token, first_token, len(term_hash))
+    gram_counts, gram_count = _first_in_record(gram, token_start[first_token], GRAMS)
+    term_count += np.bincount(cell, minlength=len(term_hash))
+    if QUANTITY in holds:  # amounts drift, so their digits say nothing about the record as a whole
+        token_counts &= np.repeat(np.tile(holds != QUANTITY, len(records)), np.diff(cell_start))
+        gram_counts &= np.repeat(np.tile(holds != QUANTITY, len(records)), np.diff(token_start[cell_start]))
+
+    term_idf = _idf(term_count, len(records))
+    gram_weight = (255 * _idf(gram_count, len(records))).astype(np.uint8)[gram] * gram_counts
+    return Corpus(
+        chars, gram, gram_weight,
+        token_start, token, kind, term_idf[token], token_counts,
+        cell_start, cell, term_hash, term_count, term_idf, term_sense,
+        records.numbers.astype(np.float64).ravel(), holds,
+    )  # fmt: skip
+
+
+def _holds(kind: str, numbers: Floats) -> int:
+    if kind != "number":
+        return DATE if kind == "date" else TEXT
+    known = numbers[~np.isnan(numbers)]
+    return QUANTITY if np.count_nonzero(known != np.round(known)) > 0.1 * len(known) else WHOLE
+
+
+def _idf(count: Ints, records: int) -> Floats:
+    return (1 - np.log(np.maximum(count, 1)) / np.log(records + _UNSEEN_RECORDS)).astype(np.float32)
+
+
+def _first_in_record(items: Ints, record_start: Ints, distinct: int) -> tuple[Bools, Ints]:
+    """Whether each item is its record's first of that value, and how many records have each value."""
+    first, count = np.empty(len(items), np.bool_), np.zeros(distinct, np.int32)
+    _count(items, record_start, np.full(distinct, -1, np.int32), first, count)
+    return first, count
+
+
+@kernel
+def _count(items: Ints, record_start: Ints, last: Ints, first: Bools, count: Ints) -> None:
+    for record in range(len(record_start) - 1):
+        for at in range(record_start[record], record_start[record + 1]):
+            first[at] = last[items[at]] != record
+            count[items[at]] += first[at]
+            last[items[at]] = record
+
+
+@kernel
+def _scan(
+    text: Bytes, fields: int, chars: Bytes, gram: Ints, token_start: Ints, kind: Bytes, cell_start: Ints, hashes: Ints
+) -> None:
+    """Split UTF-8 into tokens at spaces and into cells at tabs. `hashes` gets the cells' FNV-1a, then the tokens'."""
+    basis, prime = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+    cells = len(cell_start) - 1
+    size = tokens = cell = seen = 0
+    token_hash = cell_hash = basis
+    for byte in text:
+        if byte > 32:
+            token_hash = (token_hash ^ np.uint64(byte)) * prime
+            cell_hash = (cell_hash ^ np.uint64(byte)) * prime
+            seen |= NUMBER if 48 <= byte <= 57 else 0 if byte == 46 else WORD
+            if byte & 0xC0 == 0x80:
+                chars[size - 1] = 128 | (chars[size - 1] * 67 + byte) & 127
+            else:
+                chars[size] = byte
+                size += 1
+            continue
+        if size > token_start[tokens]:
+            hashes[cells + tokens], kind[tokens] = token_hash, seen
+            tokens += 1
+            token_start[tokens] = size
+        token_hash, seen = basis, 0
+        if byte == 9:
+            start = signed(token_start[cell_start[cell]])
+            for at in range(start, size):
+                before = chars[at - 1] if at > start else 0
+                after = chars[at + 1] if at + 1 < size else 0
+                gram[at] = (before << 16 | chars[at] << 8 | after) * 0x9E3779B1 >> 16 & GRAMS - 1
+            if size > start:
+                hashes[cell] = (cell_hash ^ np.uint64(256 + cell % fields)) * prime
+            cell += 1
+            cell_start[cell], cell_hash = tokens, basis
+
+
+@kernel
+def _intern(hashes: Ints, slots: Ints, terms: Ints, term_hash: Ints) -> int:
+    """Number the distinct hashes from 1 as they come, leaving 0 for 0, and return how many numbers that took."""
+    count, mask = 1, len(slots) - 1
+    for at in range(len(terms)):
+        term = 0
+        if hashes[at]:
+            slot = signed(hashes[at] * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+            while slots[slot] and term_hash[slots[slot]] != hashes[at]:
+                slot = slot + 1 & mask
+            if not slots[slot]:
+                slots[slot], term_hash[count] = count, hashes[at]
+                count += 1
+            term = slots[slot]
+        terms[at] = term
+    return count

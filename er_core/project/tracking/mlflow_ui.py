@@ -1,0 +1,28 @@
+"""MLflow's pages for a project's own store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from er_core.errors import UserError
+from er_core.project.folder import Project
+from er_core.project.registry import database, local_uri
+from er_core.runtime.privacy import switch_telemetry_off
+from er_core.runtime.servers import Server, serving
+
+
+@contextmanager
+def mlflow_ui(project: Project, port: int | None) -> Iterator[Server]:
+    if not database(project).exists():
+        raise UserError(f"{project.root} has no tracked runs. `er run {project.root}` makes one.")
+    switch_telemetry_off()
+    from mlflow.server import constants
+
+    variables = {
+        constants.BACKEND_STORE_URI_ENV_VAR: local_uri(project),
+        constants.REGISTRY_STORE_URI_ENV_VAR: local_uri(project),
+        constants.ARTIFACT_ROOT_ENV_VAR: (project["tracking"] / "artifacts").resolve().as_uri(),
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    }
+    with serving("mlflow.server.fastapi_app:app", project["tracking"] / "mlflow.log", variables, port) as server:
+        server.wait_until_up("/health")
+        yield server

@@ -1,0 +1,82 @@
+"""Forget old runs, and with them the values of records that have since been deleted. Labels and ids are not touched."""
+
+import logging
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+from er_core.project.folder import Project
+from er_core.project.registry import mlflow_client, model_name
+from er_core.project.tracking.archive import CODE, archived, archived_at
+
+log = logging.getLogger(__name__)
+
+
+def prune(project: Project, pipeline: Any, days: int) -> None:
+    """`pipeline` is the project's DVC `Repo`. What the present results were made from is kept, however old."""
+    cutoff = time.time() - days * 86_400
+    _prune_dvc(pipeline, cutoff)
+    for file in project["cache"].rglob("*"):
+        if file.is_file() and file.stat().st_mtime < cutoff:
+            file.unlink()
+    if old := [run for run in archived(project)[:-1] if archived_at(run) < cutoff]:
+        with mlflow_client(project, "MLflow did not prune its old runs") as client:
+            for run in old:
+                _prune_run(client, model_name(project), run)
+
+
+def _prune_dvc(pipeline: Any, cutoff: float) -> None:
+    """Not `dvc gc`, which would also take the past versions of whatever else the user keeps in this cache."""
+    runs = pipeline.stage_cache
+
+    def objects(entry: Path) -> set[str]:
+        used = runs.get_used_objs([(entry.parent.name, entry.name)], force=True)
+        return {found.value for group in used.values() for found in group}
+
+    entries = [entry for entry in Path(runs.cache_dir).glob("*/*/*") if not entry.name.startswith(".")]
+    old = [entry for entry in entries if entry.stat().st_mtime < cutoff and b"cmd: er stage " in entry.read_bytes()]
+    if not old:
+        return
+    present = {found.value for group in pipeline.used_objs(force=True).values() for found in group}
+    expired = {entry: found for entry in old if not (found := objects(entry)) <= present or not found}
+    if not expired:
+        return
+    kept = present.union(*(objects(entry) for entry in entries if entry not in expired))
+    for entry, found in expired.items():
+        # A folder's listing goes last, so that a prune that is cut short still knows of its files.
+        for name in sorted(found - kept, key=lambda name: name.endswith(".dir")):
+            Path(pipeline.cache.local.oid_to_path(name)).unlink(missing_ok=True)
+        entry.unlink()
+
+
+def _prune_run(client: Any, name: str, run: Path) -> None:
+    """A model that has an alias is in use, and stays until it has none. Its run's data and report do not."""
+    from mlflow.exceptions import MlflowException
+    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+    for part in run.iterdir():
+        if part.is_dir():
+            shutil.rmtree(part)
+        elif part.name != CODE:
+            part.unlink()
+    try:
+        found = client.get_run(run.name)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        shutil.rmtree(run)
+        return
+    get_artifact_repository(found.info.artifact_uri).delete_artifacts()
+    versions = [each for each in client.search_model_versions(f"run_id = '{run.name}'") if each.name == name]
+    if any(client.get_model_version(name, each.version).aliases for each in versions):
+        return
+    for each in versions:
+        client.delete_model_version(name, each.version)
+    for model in client.search_logged_models([found.info.experiment_id], f"source_run_id = '{run.name}'"):
+        get_artifact_repository(model.artifact_location).delete_artifacts()
+        client.delete_logged_model(model.model_id)
+    if found.info.lifecycle_stage == "active":
+        client.delete_run(run.name)
+    shutil.rmtree(run)
+    log.info("Pruned the run %s", run.name)

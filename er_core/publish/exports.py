@@ -1,0 +1,91 @@
+"""Files that a spreadsheet will open. Nothing in them runs as a formula."""
+
+import json
+from pathlib import Path
+
+import polars as pl
+
+from er_core.core.arrays import Floats
+from er_core.core.identity.field_hashes import field_marks
+from er_core.core.logistic import sigmoid
+from er_core.core.pairs import Pairs
+from er_core.errors import UserError
+from er_core.prepare.originals import Originals, free_name
+from er_core.read.label_files import EXACT_IDS
+
+_FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])"
+_NUMBER = r"^[+-]?[0-9]+(?:[.,][0-9]+)*$"
+_SHEET_ROWS, _CELL_LENGTH = 1_048_575, 32_767  # Excel's limits, less the header
+
+
+def questions_sheet(originals: Originals, pairs: Pairs, logit: Floats | None = None) -> pl.DataFrame:
+    """Pairs with an empty `label`, and then their values side by side.
+
+    A spreadsheet turns the id 007 into 7, so a last column has the ids and hashes in a form that it leaves alone.
+    """
+    ends = originals.records.ends(pairs)
+    left, right = map(originals.ids, ends)
+    columns = {"left_id": left, "right_id": right, "label": pl.Series([None] * len(pairs), dtype=pl.Int8)}
+    if logit is not None:
+        columns["probability"] = pl.Series(sigmoid(logit), dtype=pl.Float64).round(4)
+    for heading in originals.headings:
+        for side, table, rows in zip(("left", "right"), (0, len(originals.tables) - 1), ends, strict=True):
+            if heading.columns[table]:
+                name = free_name(f"{side}_{heading.name}", list(columns))
+                columns[name] = originals.under(heading, table).gather(originals.place[rows])
+    records, tables = originals.records, (0, len(originals.tables) - 1)
+    marks = (records.rows["hash"].gather(ends[n]) + " " + field_marks(records, tables[n], ends[n]) for n in range(2))
+    exact = zip(left, right, *marks, strict=True)
+    columns[EXACT_IDS] = pl.Series([json.dumps(each) for each in exact], dtype=pl.String)
+    return pl.DataFrame(columns)
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    """Write Excel or Parquet, whose cells are exactly the frame's, or else CSV, by the file's extension."""
+    match path.suffix.lower():
+        case ".xlsx":
+            _write_workbook(frame, path)
+        case ".parquet":
+            frame.write_parquet(path)
+        case _:
+            _write_csv(frame, path)
+
+
+def _write_csv(frame: pl.DataFrame, path: Path) -> None:
+    """A cell that would be a formula gets an apostrophe. Excel takes text for UTF-8 only after a byte-order mark."""
+    names = _as_text(pl.Series(frame.columns))
+    columns = [_as_text(column.alias("")) if column.dtype == pl.String else column.alias("") for column in frame]
+    texts = (text for text in (names, *columns) if text.dtype == pl.String)
+    marked = any(text.str.len_bytes().sum() != text.str.len_chars().sum() for text in texts)
+    with path.open("wb") as file:
+        names.to_frame().transpose().write_csv(file, include_header=False, include_bom=marked)
+        pl.DataFrame({str(place): column for place, column in enumerate(columns)}).write_csv(file, include_header=False)
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    if not (runs := cells.str.contains(_FORMULA)).any():
+        return cells
+    return pl.select(pl.when(runs & ~cells.str.contains(_NUMBER)).then("'" + cells).otherwise(cells)).to_series()
+
+
+def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
+    """Text is written as text, so ids keep their zeros. Rows past one sheet's limit go on in the next."""
+    from xlsxwriter import Workbook
+
+    for column in frame:
+        if column.dtype == pl.String and (column.alias("").str.len_chars() > _CELL_LENGTH).any():
+            raise UserError(f"{column.name!r} has a value too long for a cell of Excel's. Choose CSV or Parquet.")
+    with path.open("wb") as file, Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        bold, text = book.add_format({"bold": True, "num_format": "@"}), book.add_format({"num_format": "@"})
+        for start in range(0, max(len(frame), 1), _SHEET_ROWS):
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, frame.width - 1, 20)
+            for place, name in enumerate(frame.columns):
+                sheet.write_string(0, place, name, bold)
+            for number, row in enumerate(frame.slice(start, _SHEET_ROWS).iter_rows(), 1):
+                for place, value in enumerate(row):
+                    if isinstance(value, str):
+                        sheet.write_string(number, place, value, text)
+                    elif value is not None:
+                        sheet.write_number(number, place, value)

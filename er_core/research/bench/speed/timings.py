@@ -1,0 +1,31 @@
+"""Timings as a table."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from er_core.research.bench.speed.processes import Row
+from er_core.research.markdown import markdown
+
+_COLUMNS = {
+    "seconds": ("Seconds", "{:.2f}"),
+    "ratio": ("Time beside er's", "{:.1f}×"),
+    "cpu_seconds": ("CPU seconds", "{:.1f}"),
+    "megabytes": ("Peak MB", "{:,.0f}"),
+    "f1": ("F1", "{:.1%}"),
+    "blocking_recall": ("Blocking recall", "{:.1%}"),
+    "agreement": ("MatchWeights", "{:.2%}"),
+}
+
+
+def table(rows: Sequence[Row]) -> str:
+    """The median of each tool's turns at each piece of work."""
+    frame = pl.DataFrame([{"tool": "er", **row} for row in rows], infer_schema_length=None)
+    ratio = pl.when(pl.col("tool") != "er").then(pl.col("seconds") / pl.first("seconds").over("work"))
+    medians = frame.group_by("work", "tool", maintain_order=True).median().with_columns(ratio=ratio)
+    shown = {name: how for name, how in _COLUMNS.items() if name in medians and medians[name].count()}
+    lines = (
+        [row["work"], row["tool"], *("" if row[n] is None else form.format(row[n]) for n, (_, form) in shown.items())]
+        for row in medians.iter_rows(named=True)
+    )
+    return markdown(["Work", "Tool", *(title for title, _ in shown.values())], lines)

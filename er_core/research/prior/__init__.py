@@ -1,0 +1,1 @@
+"""Training the prior of the similarity matcher."""

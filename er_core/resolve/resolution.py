@@ -1,0 +1,129 @@
+"""Decide links or clusters. In order of authority: labels, rules, identical rows, the limit on links, the score."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from er_core.block import identical
+from er_core.core.arrays import Bools, Floats
+from er_core.core.cardinality import Cardinality
+from er_core.core.logistic import sigmoid
+from er_core.core.pairs import Answers, Pairs
+from er_core.core.records import Records
+from er_core.core.rules import NO_RULES, Rules
+from er_core.resolve.clusters import MUST, NEVER, cluster
+from er_core.resolve.constraints import Split, bridges
+from er_core.resolve.links import between_rows, found_cardinality, within_limit
+
+_SURE = 4.0  # log odds that outweigh a limit which was only found, since tables seldom keep one to the letter
+_TRUSTED = 40  # labels with which half as much is enough
+_LABELLED, _IDENTICAL, _LIKE_LABELLED = 3e3, 2e3, 1e3  # as logits, above any score
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """Links (`left_id,right_id,probability`) or clusters (`id,cluster`), and the labels that they could not obey."""
+
+    frame: pl.DataFrame
+    cardinality: Cardinality
+    contradictions: Pairs
+
+
+def resolve(
+    records: Records,
+    pairs: Pairs,
+    logit: Floats,
+    answers: Answers,
+    cardinality: Cardinality = "auto",
+    rules: Rules = NO_RULES,
+) -> Resolution:
+    """Resolve sorted candidates by their log odds. The order of the answers changes nothing."""
+    answers = answers.sure
+    answers = answers[np.argsort(answers.pairs.keys)]
+    labelled, same = answers.pairs, identical(records)
+    if rules:
+        if records.linking:
+            pairs, logit = pairs[logit > 0], logit[logit > 0]
+        else:
+            filled = np.flatnonzero(records.content.is_not_null().to_numpy())
+            same = Pairs.of(filled, filled)
+        split, (rows, source) = Split.of(records, rules), rules.between(records, pairs)
+        (pairs, order), (same, _) = split.pairs_of(rows), split.pairs_of(rules.between(records, same)[0])
+        records, rules, logit = split.records, split.rules, logit[source[order]]
+        answers = replace(answers, pairs=split.moved(labelled))
+    if records.linking:
+        return _link(records, pairs, logit, answers, same, rules, cardinality)
+    frame, disobeyed = _dedupe(records, pairs, logit, answers, same, rules)
+    return Resolution(frame, "many-to-many", labelled[disobeyed])
+
+
+def _link(
+    records: Records,
+    pairs: Pairs,
+    logit: Floats,
+    answers: Answers,
+    same: Pairs,
+    rules: Rules,
+    cardinality: Cardinality,
+) -> Resolution:
+    yes, no = answers.pairs[answers.label == 1], answers.pairs[answers.label == 0]
+    # A label speaks for the copies of its rows too, unless they have labels of their own, or it is against a rule.
+    likely, logit = _overruled(
+        (pairs[logit > 0], logit[logit > 0]),
+        (records.records_of(no), NEVER),
+        (records.records_of(yes[rules.allow(yes)]), _LIKE_LABELLED),
+        (same, _IDENTICAL),
+    )
+    limit = found_cardinality(*records.ends(likely[logit > _SURE / 2])) if cardinality == "auto" else cardinality
+    rows, source = between_rows(records, likely)
+    rows, logit = _overruled((rows, logit[source]), (no, NEVER), (yes, _LABELLED))
+    while True:
+        if cardinality == "auto":
+            keep = _within_found_limit(records, rows, logit, _SURE / (1 + len(answers) / _TRUSTED), limit)
+        else:
+            keep = within_limit(*records.ends(rows), logit, logit == _LABELLED, limit)
+        if not rules or not (barred := bridges(rules, rows[keep], logit[keep], len(yes))).any():
+            break
+        others = np.delete(np.arange(len(rows)), np.flatnonzero(keep)[barred])  # their rows are free to link again
+        rows, logit = rows[others], logit[others]
+    ids, (left, right) = records.rows["id"], records.ends(rows[keep])
+    frame = pl.DataFrame({"left_id": ids[left], "right_id": ids[right], "probability": sigmoid(logit[keep]).round(4)})
+    return Resolution(frame.sort("left_id", "right_id"), limit, Pairs())
+
+
+def _within_found_limit(records: Records, rows: Pairs, logit: Floats, sure: float, limit: Cardinality) -> Bools:
+    """Identical rows are one record, so a limit that was only found must not come between them."""
+    pairs = records.records_of(Pairs(*records.ends(rows)))
+    _, first, copy = np.unique(pairs.keys, return_index=True, return_inverse=True)
+    best = np.full(len(first), NEVER)
+    np.maximum.at(best, copy, logit)
+    return within_limit(pairs.left[first], pairs.right[first], best, best >= sure, limit)[copy]
+
+
+def _overruled(*layers: tuple[Pairs, Floats | float]) -> tuple[Pairs, Floats]:
+    """The sorted pairs whose logit is positive in the last layer that has them, and that logit."""
+    keys = np.concatenate([pairs.keys for pairs, _ in layers])[::-1]
+    logit = np.concatenate([np.broadcast_to(logit, len(pairs)) for pairs, logit in layers], dtype=np.float64)[::-1]
+    keys, last = np.unique(keys, return_index=True)
+    return Pairs.from_keys(keys[logit[last] > 0]), logit[last][logit[last] > 0]
+
+
+def _dedupe(
+    records: Records, pairs: Pairs, logit: Floats, answers: Answers, same: Pairs, rules: Rules
+) -> tuple[pl.DataFrame, Bools]:
+    """The clusters, and which answers they disobey."""
+    row, copies = np.arange(len(records.rows)), records.copies()
+    scored, same = records.rows_of(pairs), records.rows_of(same)
+    # A copy is tied to the row before it as well as to the first, in case a label keeps it from the first.
+    edges = Pairs.of(
+        np.concatenate([answers.pairs.left, copies.left, copies.right - 1, same.left, scored.left]),
+        np.concatenate([answers.pairs.right, copies.right, copies.right, same.right, scored.right]),
+    )
+    logit = np.concatenate(
+        [np.where(answers.label == 1, MUST, NEVER), np.full(2 * len(copies) + len(same), MUST), logit], dtype=np.float32
+    )
+    owner = cluster(row == records.row_start[records.record_of_row], edges, logit, rules, len(answers))
+    split = (answers.label == 1) & (owner[answers.pairs.left] != owner[answers.pairs.right])
+    number = np.cumsum(owner == row)[owner]
+    return records.rows.select("id", cluster=number).sort("cluster", "id"), split

@@ -1,0 +1,1 @@
+"""How work runs and is stored: compiled kernels, threads, Dask, files and the terminal."""

@@ -1,0 +1,106 @@
+"""A server on loopback that lives no longer than the process that started it, however that process ends."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+from er_core.errors import UserError
+from er_core.runtime.startup import collect_garbage_seldom
+
+HOST = "127.0.0.1"
+SECONDS_TO_START = 180
+SECONDS_TO_STOP = 10
+
+
+@dataclass(frozen=True)
+class Server:
+    process: "subprocess.Popen[bytes]"
+    port: int
+    log: Path
+
+    @property
+    def url(self) -> str:
+        return f"http://{HOST}:{self.port}"
+
+    def wait_until_up(self, health: str) -> None:
+        """Return once the server answers at the path `health`."""
+        deadline = time.monotonic() + SECONDS_TO_START
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError):
+                connection = HTTPConnection(HOST, self.port, timeout=5)
+                connection.request("GET", health)
+                with connection.getresponse() as response:
+                    if response.status == 200:
+                        return
+            time.sleep(0.05)
+        raise OSError(f"The server did not start. Its log is {self.log}.")
+
+
+@contextmanager
+def serving(app: str, log: Path, variables: Mapping[str, str], port: int | None = None) -> Iterator[Server]:
+    """Start the ASGI app, or its factory, named `module:name`, in the log's folder. It is not up yet on entry."""
+    try:
+        listener = socket.create_server((HOST, port or 0))
+    except (OSError, OverflowError) as error:
+        raise UserError(f"Port {port} cannot be used ({error}). Choose another.") from None
+    with listener, tethered([__name__, app, str(listener.fileno())], log, variables, [listener.fileno()]) as process:
+        server = Server(process, listener.getsockname()[1], log)
+        listener.close()
+        yield server
+
+
+@contextmanager
+def tethered(
+    module: Sequence[str], log: Path, variables: Mapping[str, str], files: Sequence[int] = ()
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Run a module with its arguments, in the log's folder. The module must stop once `wait_for_parent` returns."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    if log.exists():
+        log.replace(log.with_suffix(".earlier.log"))
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", *module],
+            cwd=log.parent,
+            env={**os.environ, **variables},
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            pass_fds=files,
+            start_new_session=True,
+        )
+    try:
+        yield process
+    finally:
+        process.communicate()
+        with suppress(ProcessLookupError, PermissionError):  # what it started, if it was killed
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def wait_for_parent() -> None:
+    """Return when the process that started this one closes the pipe between them, or dies."""
+    while os.read(0, 1):
+        pass
+
+
+def _stop_with_parent() -> None:
+    wait_for_parent()
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(SECONDS_TO_STOP)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    collect_garbage_seldom()
+    import uvicorn
+
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    uvicorn.Server(uvicorn.Config(sys.argv[1], access_log=False)).run([socket.socket(fileno=int(sys.argv[2]))])

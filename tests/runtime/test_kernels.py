@@ -1,0 +1,33 @@
+import os
+import sys
+
+MODULE = """
+from er_core.constant import STEP
+from er_core.runtime.kernels import kernel
+
+@kernel
+def step(value):
+    return value + STEP
+"""
+
+
+def stepped(shell, **variables):
+    code = "from er_core.stepping import step; print(step(1), sum(step.stats.cache_hits.values()))"
+    return shell(sys.executable, "-B", "-c", code, **variables)
+
+
+def test_a_kernel_is_compiled_once_and_again_when_a_module_that_it_imports_changes(shell, tmp_path):
+    (shell.site / "er_core/stepping.py").write_text(MODULE)
+    printed = []
+    for step in (1, 1, 5):
+        (shell.site / "er_core/constant.py").write_text(f"STEP = {step}")
+        printed.append(stepped(shell, NUMBA_CACHE_DIR=str(tmp_path)).stdout.split())
+    assert printed == [["2", "0"], ["2", "1"], ["6", "0"]]
+
+
+def test_kernels_run_where_nothing_can_be_written(shell):
+    (shell.site / "er_core/stepping.py").write_text(MODULE)
+    (shell.site / "er_core/constant.py").write_text("STEP = 1")
+    done = stepped(shell, HOME=os.devnull, XDG_CACHE_HOME="", NUMBA_CACHE_DIR="")
+    assert done.stdout.split() == ["2", "0"] and "Set NUMBA_CACHE_DIR" in done.stderr
+    assert not list(shell.site.rglob("*.nbi"))
