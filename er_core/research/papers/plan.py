@@ -67,7 +67,7 @@ def plan(setting: Setting, data: str, present: Collection[str], vectors: str | N
     for genre, target in targets[:1]:
         for size in (16, 32):
             arguments = {"genre": genre, "target": target, "batch_size": size}
-            runs.append(Run(f"{target}-speed-{size}", "speed", "speed:side_by_side", arguments, (genre,)))
+            runs.append(Run(f"{target}-speed-{size}", "speed", "network_speed:side_by_side", arguments, (genre,)))
     return runs
 
 
