@@ -44,14 +44,19 @@ def link(
     never_differ: Sequence[str] = (),
     **settings: Any,
 ) -> Result:
-    """Find the records of two tables that stand for the same thing.
+    """Find the records of two tables that refer to the same entity.
 
-    Tables, `labels` and `truth` are paths, or polars, pandas or Arrow tables. `id` names the column of ids, in both
-    tables or in each. `budget` tops the labels up to that many with questions answered from `truth`, or by
-    `labeller(left, right)`, which with no budget is asked until more labels have stopped helping. `precision` is one
-    to hold. `model` is an earlier result's, or a folder that holds one; it is applied, and nothing is learned.
-    `ignore` names columns that are no evidence. Matches have the same value in each column of `must_agree`, and in
-    each of `never_differ` unless one is blank; only a label overrides those.
+    Tables, `labels` and `truth` are paths, or polars, pandas or Arrow tables. `id` names the id column: one name for
+    both tables, or a pair of names.
+
+    `budget` is the total number of labels to reach by active learning. The questions are answered from `truth`, or by
+    `labeller(left, right)`. With no budget, the labeller is asked until more labels stop helping.
+
+    `precision` is a target for the links' precision, such as 0.99. `model` is an earlier result's `.model`, or a folder
+    with a saved one; it is applied as it is, with no learning.
+
+    `ignore` names columns to leave out of matching. Matches must have the same value in each column of `must_agree`,
+    and in each of `never_differ` unless one is blank. Only a label overrides these two rules.
 
     Any other setting is given as in params.yaml, such as `block={"neighbours": 20}`.
     """
@@ -83,7 +88,7 @@ def dedupe(
     never_differ: Sequence[str] = (),
     **settings: Any,
 ) -> Result:
-    """Cluster the records of one table that stand for the same thing. The options are those of `link`."""
+    """Cluster the records of one table that refer to the same entity. The options are those of `link`."""
     named = _as_settings(
         budget=budget, precision=precision, ignore=ignore, must_agree=must_agree, never_differ=never_differ
     )
@@ -106,7 +111,7 @@ def _run(
     }
     if model is not None:
         settings = {"matcher": matcher_of(model), **settings}
-    if labeller:  # the budget is then the labeller's, and the truth only measures
+    if labeller:  # the labeller answers the questions, and the truth is used only to evaluate
         budget, settings = settings["learn"]["budget"], _merged(settings, {"learn": {"budget": 0}})
     named = {f"{section}.{option}": option for option, section in _SECTION_OF_OPTION.items()}
     params = check_params(_merged(_with_paths_as_text(settings), places), "the options", named)
@@ -123,9 +128,8 @@ def _run(
     elif model is not None and not hasattr(model, "schema"):
         raise UserError(f"The model is a {type(model).__name__}. Give an earlier result's `.model`, or a folder.")
     run = InMemory(params, values)
-    find_rules(
-        tables, run.fetch("validate").schema, params.rules.model_dump()
-    )  # a mistake shows before the long stages
+    # Report a mistake in the rules before the long stages run.
+    find_rules(tables, run.fetch("validate").schema, params.rules.model_dump())
     result = Result(run, sources)
     if not labeller:
         return result

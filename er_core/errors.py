@@ -1,4 +1,4 @@
-"""The one exception that a user's mistake raises, and the refusal that every stored format shares."""
+"""`UserError`, and the version check that all stored formats share."""
 
 
 class UserError(Exception):
@@ -6,6 +6,6 @@ class UserError(Exception):
 
 
 def check_format(where: object, found: object, ours: int) -> None:
-    """Refuse what a later release stored. Any other version is left for the reader to judge."""
+    """Refuse a format from a later release. The caller deals with any other version."""
     if str(found).isdecimal() and int(str(found)) > ours:
         raise UserError(f"{where} is in format {found}, from a later release of er. This one reads {ours}. Upgrade er.")

@@ -106,7 +106,7 @@ class Tracking(Section):
 
 
 class Params(Section):
-    """A validator that looks at another setting finds it in `info.data` only if that setting was itself right."""
+    """All settings. A validator finds another setting in `info.data` only if that setting passed its own checks."""
 
     format: Literal[1] = 1
     tables: dict[str, TableFile]
@@ -161,9 +161,9 @@ class Params(Section):
 
 
 def check_params(settings: Any, where: str, options: Mapping[str, str] = {}) -> Params:
-    """The settings as `Params`, or one error that lists every mistake in them.
+    """Return the settings as `Params`, or raise one error that lists every mistake in them.
 
-    `options` has, by their dotted keys, what the user called the settings that came from flags or arguments.
+    `options` maps a dotted key to the flag or argument that set it, so that the error uses the user's name for it.
     """
     try:
         return Params.model_validate(settings)

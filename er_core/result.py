@@ -1,4 +1,4 @@
-"""What the Python API returns: a result, and all that can be done with it next."""
+"""`Result`, which `link` and `dedupe` return."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -35,10 +35,11 @@ from er_core.runtime import store
 
 
 class Result:
-    """Frames have the columns of the result files, with ids as text.
+    """The links or clusters, with methods to label, audit, explain and save them.
 
-    They are pandas or Arrow if the first table was, and otherwise polars. A result never changes: `label` and `audit`
-    return a new one. `progress` says what the answers of the last `label` changed.
+    Frames have the columns of the result files, with ids as text. They are pandas or Arrow if the first table was, and
+    otherwise polars. A result never changes: `label` and `audit` return a new one. `progress` says what the answers of
+    the last `label` changed.
     """
 
     def __init__(self, run: InMemory, sources: Mapping[str, Source], progress: Progress | None = None) -> None:
@@ -50,37 +51,37 @@ class Result:
         return f"Result({', '.join(f'{name}={value}' for name, value in self.metrics.items())})"
 
     def _repr_html_(self) -> str:
-        """The report, in a frame so that its style and the notebook's keep apart."""
+        """The report for a notebook, in an iframe so that the two style sheets do not mix."""
         return f'<iframe sandbox srcdoc="{escape(self.report())}" style="width:100%;height:36rem;border:0"></iframe>'
 
     @cached_property
     def links(self) -> Any:
-        """None after `dedupe`."""
-        return self._like(self._run.fetch("resolve").frame) if len(self._sources) == 2 else None
+        """The linked pairs. None after `dedupe`."""
+        return self._in_callers_format(self._run.fetch("resolve").frame) if len(self._sources) == 2 else None
 
     @cached_property
     def clusters(self) -> Any:
-        """None after `link`."""
-        return self._like(self._run.fetch("resolve").frame) if len(self._sources) == 1 else None
+        """The cluster of each record. None after `link`."""
+        return self._in_callers_format(self._run.fetch("resolve").frame) if len(self._sources) == 1 else None
 
     @cached_property
     def labels(self) -> Any:
-        """Every label used. `labels=` takes it."""
-        return self._like(self._run.fetch("learn").labels)
+        """Every label used, in the form that `labels=` takes."""
+        return self._in_callers_format(self._run.fetch("learn").labels)
 
     @cached_property
     def baselines(self) -> Any:
-        return self._like(self._run.fetch("evaluate").baselines)
+        return self._in_callers_format(self._run.fetch("evaluate").baselines)
 
     @cached_property
     def review(self) -> Any:
-        """The pairs that `precision=` left in doubt, with their values."""
+        """The uncertain pairs to review under a `precision=` target, with their values."""
         band = self._run.fetch("evaluate").review
-        return None if band is None else self._like(band.drop(EXACT_IDS))
+        return None if band is None else self._in_callers_format(band.drop(EXACT_IDS))
 
     @property
     def estimate(self) -> Estimate | None:
-        """Precision, recall and what blocking lost, once `audit` has had enough answers."""
+        """Precision, recall and the matches lost in blocking. None until `audit` has enough answers."""
         finding = self._run.fetch("evaluate").audit
         return finding and finding.estimate
 
@@ -90,38 +91,43 @@ class Result:
         entities = name_entities(self._run.fetch("validate"), self._run.fetch("resolve").frame, None)
         tables = tables_of(self._run.fetch, entities, self._run.params.export.golden)
         own = {side: _with_column(source, tables[side].to_series(-1)) for side, source in self._sources.items()}
-        return {name: self._like(table) if own.get(name) is None else own[name] for name, table in tables.items()}
+        return {
+            name: self._in_callers_format(table) if own.get(name) is None else own[name]
+            for name, table in tables.items()
+        }
 
     @cached_property
     def suspects(self) -> Any:
-        """The labels with their values, by `doubt`: how sure the model is of the opposite, going by the rest."""
+        """The labels, likeliest mistakes first. `doubt` is the probability of a mistake, given the other labels."""
         answers, learner = self._run.fetch("learn").answers, ActiveLearner(self._run)
         learner.teach(answers)
         order = np.argsort(-(doubt := learner.doubts()), kind="stable")
         sheet = questions_sheet(Originals(self._run.fetch("validate"), self._run.fetch("tables")), answers.pairs[order])
         sheet = sheet.with_columns(label=pl.Series(answers.label[order], dtype=pl.Int8).replace(-1, None))
-        return self._like(sheet.drop(EXACT_IDS).insert_column(3, pl.Series("doubt", doubt[order].round(4))))
+        return self._in_callers_format(
+            sheet.drop(EXACT_IDS).insert_column(3, pl.Series("doubt", doubt[order].round(4)))
+        )
 
     def label(self, labeller: Callback, count: int | None = None, *, pairs: Source | None = None) -> "Result":
-        """Have `labeller(left, right)` answer `count` questions or, by default, until more have stopped helping.
+        """Ask `labeller(left, right)` about `count` pairs or, by default, until more labels stop helping.
 
-        `pairs` has the ids of pairs to ask about in place of the learner's, such as `review` or the first `suspects`.
-        An interrupt or `StopIteration` ends the questions, and keeps the answers.
+        The active learner chooses the pairs, unless `pairs` gives their ids, as `review` and `suspects` do. An
+        interrupt or `StopIteration` ends the questions, and keeps the answers.
         """
-        interview, progress = CallbackSession(self._run, labeller), None
+        session, progress = CallbackSession(self._run, labeller), None
         if pairs is None:
-            progress = interview.teach(count)
+            progress = session.teach(count)
         else:
             ids = _only(pairs, IDS).unique(maintain_order=True).with_columns(label=None)
             wanted = checked_labels(ids, self._run.fetch("tables"), "pairs")
-            interview.ask(rows_named(self._run.fetch("validate"), wanted)[0][:count])
-        return Result(self._run.with_inputs(labels=interview.labels), self._sources, progress)
+            session.ask(rows_named(self._run.fetch("validate"), wanted)[0][:count])
+        return Result(self._run.with_inputs(labels=session.labels), self._sources, progress)
 
     def audit(self, labeller: Callback, count: int = 100) -> "Result":
-        """Have `labeller` answer a random sample. The new result has the answers, and the `estimate` of this one."""
-        audit, interview = draw_audit(self._run, count), CallbackSession(self._run, labeller)
-        interview.ask(rows_named(self._run.fetch("validate"), audit.questions)[0], AUDITED)
-        return Result(self._run.with_inputs(labels=interview.labels, audit=audit), self._sources)
+        """Ask `labeller` about a random sample. The new result has the answers, and the `estimate` for this one."""
+        audit, session = draw_audit(self._run, count), CallbackSession(self._run, labeller)
+        session.ask(rows_named(self._run.fetch("validate"), audit.questions)[0], AUDITED)
+        return Result(self._run.with_inputs(labels=session.labels, audit=audit), self._sources)
 
     def explain(self, left_id: object, right_id: object) -> Explanation:
         """Why two records were matched, or were not. It prints as `er explain` does."""
@@ -132,19 +138,19 @@ class Result:
         return render(self._run.fetch("evaluate"))
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write all that a project's results/ holds into a new or empty folder."""
+        """Write the files of a project's results/ into a new or empty folder."""
         if _in_use(path := Path(folder)):
             raise UserError(f"{folder} is in use. Name a new or empty folder.")
         path.mkdir(parents=True, exist_ok=True)
         run_stage(STAGES["publish"], self._run.params, self._run.fetch)(path)
 
     def save_model(self, folder: str | PathLike[str]) -> None:
-        """Write what `model=` and `--model` take, into a new or empty folder or over a model that was saved before."""
+        """Save the model for `model=` or `--model`, into a new or empty folder or over an earlier saved model."""
         if _in_use(path := Path(folder)) and not store.is_sealed(path):
             raise UserError(f"{folder} is in use, and not by a model. Name a new or empty folder.")
         store.save(self.model, path, sealed=True)
 
-    def _like(self, frame: pl.DataFrame | None) -> Any:
+    def _in_callers_format(self, frame: pl.DataFrame | None) -> Any:
         library = _library(next(iter(self._sources.values())))
         if frame is None or library not in ("pandas", "pyarrow"):
             return frame
@@ -168,7 +174,7 @@ def _only(source: Source, columns: list[str]) -> pl.DataFrame:
 
 
 def _with_column(source: Any, column: pl.Series) -> Any:
-    """The user's own frame with one more column, or None for a path, or a frame whose empty rows were left out."""
+    """The user's frame with one more column. None for a path, or for a frame whose empty rows were dropped."""
     if getattr(source, "shape", (None,))[0] != len(column):
         return None
     match _library(source):

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import er_core
+import er_flows
 from er_core.cli import main
 from er_core.runtime.privacy import TELEMETRY_OFF, switch_telemetry_off
 
@@ -107,7 +108,8 @@ def compiled(shops, register):
 def shell(tmp_path_factory, compiled):
     """Run a program as a user would, on a copy of the package in `shell.site` that a test may change."""
     site = tmp_path_factory.mktemp("site")
-    shutil.copytree(Path(er_core.__file__).parent, site / "er_core")
+    for package in (er_core, er_flows):
+        shutil.copytree(Path(package.__file__).parent, site / package.__name__)
     (site / "sitecustomize.py").write_text(WATCH)
     # Some libraries keep quiet when they see that they are under test.
     hidden = ("CI", "PYTEST_", "GIT_", "PREFECT_", "MLFLOW_", "PYTHONDONTWRITEBYTECODE", *TELEMETRY_OFF)

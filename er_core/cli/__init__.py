@@ -48,15 +48,15 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"er_core.cli.{name}")
             module.add_arguments(command)
     args = parser.parse_args(argv or ["--help"])
-    _show_progress()
+    _log_to_standard_error()
     try:
         return module.run(args) or 0
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except BrokenPipeError:  # the reader, such as `head`, closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (UserError, OSError) as error:
         status = 2 if isinstance(error, UserError) else 1
-        # The flow starts each stage through DVC, which passes on an exit status and no more.
+        # DVC passes on only a stage's exit status, so the flow reads the message from this file.
         if file := os.environ.get("ER_ERROR_FILE"):
             Path(file).with_suffix(f".{status}").write_text(str(error), encoding="utf-8")
         else:
@@ -68,13 +68,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 class _ToStandardError(logging.Handler):
-    """It looks the stream up for each line, since a progress bar replaces it while it is drawn."""
+    """Looks up `sys.stderr` for each line, because a progress bar replaces it while it is drawn."""
 
     def emit(self, record: logging.LogRecord) -> None:
         print(self.format(record), file=sys.stderr, flush=True)
 
 
-def _show_progress() -> None:
+def _log_to_standard_error() -> None:
     log = logging.getLogger("er_core")
     log.handlers = [_ToStandardError()]
     log.setLevel(logging.INFO)

@@ -10,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    """It publishes the snapshots that were refused, and not whatever the sources hold by now."""
+    """Publish the snapshots that the gate refused. The source files are not read again."""
     from er_core.cli.summary import print_summary
     from er_core.project.driver import Driver
     from er_core.project.expectations import check_expectations, draft_expectations

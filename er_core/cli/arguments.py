@@ -1,4 +1,4 @@
-"""The argument that most commands start with."""
+"""The project folder argument, which most commands take."""
 
 from argparse import ArgumentParser
 from pathlib import Path
@@ -7,5 +7,5 @@ from er_core.project.folder import Project
 
 
 def add_project(parser: ArgumentParser) -> None:
-    """`args.project` is then a `Project`."""
+    """Add DIR, which is parsed into `args.project`, a `Project`."""
     parser.add_argument("project", metavar="DIR", type=lambda text: Project(Path(text)), help="the project folder")

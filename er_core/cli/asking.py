@@ -1,4 +1,4 @@
-"""What `er label` and `er audit` share: three ways to put questions to a person."""
+"""What `er label` and `er audit` share: asking on a page, at a prompt or through a spreadsheet."""
 
 import os
 import sys
@@ -30,7 +30,7 @@ def add_options(parser: ArgumentParser, count: str) -> None:
 
 
 def checked_options(args: Namespace) -> tuple[Project, "Params"]:
-    """The project and its settings. A sheet that someone has filled in cannot be made again, so none is overwritten."""
+    """Check the options, and return the project and its settings. A sheet with new answers is never overwritten."""
     from er_core.project.answered_sheets import holds_unstored_work
     from er_core.project.settings import open_settings
 
@@ -71,7 +71,7 @@ def read_answers(file: Path, project: Project, params: "Params") -> "pl.DataFram
 
 
 def ask(args: Namespace, session: "Session", project: Project) -> None:
-    """Return when the person stops. Ctrl+C is one way to."""
+    """Ask questions until the person finishes or presses Ctrl+C."""
     with closing(session), suppress(KeyboardInterrupt):
         session.prepare()
         if args.terminal:

@@ -36,10 +36,10 @@ def run(args: Namespace) -> None:
         ask(args, session, project)
         del session
     update_results(project)
-    return _tell(audit, project)
+    return _print_estimate(audit, project)
 
 
-def _tell(audit: "Audit", project: Project) -> None:
+def _print_estimate(audit: "Audit", project: Project) -> None:
     from er_core.evaluate.audit.stored_audit import FEWEST_ANSWERS
     from er_core.project.label_store import stored_labels
 

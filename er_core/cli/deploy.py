@@ -28,7 +28,7 @@ def add_schedule(parser: ArgumentParser) -> None:
 
 
 def schedule_from(args: Namespace, project: Project) -> "Schedule | None":
-    """The schedule that the options give, for a project whose settings are right."""
+    """Check the project's settings, and return the schedule from the options or else the stored one."""
     from tzlocal import get_localzone_name
 
     from er_core.project.settings import open_settings

@@ -1,4 +1,4 @@
-"""`er label`: the learner's questions, or the pairs that a precision target left in doubt."""
+"""`er label`: answer the active learner's questions, or review the uncertain pairs under a precision target."""
 
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
@@ -33,7 +33,11 @@ def run(args: Namespace) -> None:
     if args.answers:
         _import(project, params, read_answers(args.answers, project, params))
         return update_results(project)
-    session = Session(project, params, "review", _band(project, params)) if args.review else Session(project, params)
+    session = (
+        Session(project, params, "review", _pairs_to_review(project, params))
+        if args.review
+        else Session(project, params)
+    )
     if args.export:
         sheet = questions_sheet(session.originals, session.to_export(args.count or EXPORTED))
         return export(args.export, sheet, "label", project)
@@ -53,7 +57,7 @@ def _import(project: Project, params: "Params", answers: "pl.DataFrame") -> None
         mark_labels(project, driver.fetch("validate"))
 
 
-def _band(project: Project, params: "Params") -> "pl.DataFrame":
+def _pairs_to_review(project: Project, params: "Params") -> "pl.DataFrame":
     from er_core.project.driver import Driver
 
     if not params.resolve.precision:

@@ -43,8 +43,8 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     add("-o", "--output", metavar="DIR", type=Path, required=True, help="the project folder, to make or to update")
     add("--labels", metavar="FILE", type=Path, help="labels to add to the project's: left_id,right_id,label")
     add("--truth", metavar="FILE", type=Path, help="the true matches or entities, to evaluate against")
-    add("--budget", metavar="N", type=int, help="top the labels up to N with questions answered from --truth")
-    add("--precision", metavar="P", type=float, help="a precision to hold, such as 0.99; see results/review.csv")
+    add("--budget", metavar="N", type=int, help="ask questions, answered from --truth, until there are N labels")
+    add("--precision", metavar="P", type=float, help="a target precision, such as 0.99; see results/review.csv")
     add("--format", metavar="KIND", help="of your rows in results/tables: csv (the default), parquet, xlsx or none")
     add("--model", metavar="DIR", type=Path, help="apply a saved model, or models:/NAME@ALIAS, and learn nothing")
     add("--matcher", metavar="NAME", help="what scores the candidates: similarity (the default) or dtal")
@@ -59,8 +59,8 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     add("--baseline", metavar="NAME", action="append", help="also run classical, or the other matcher; may repeat")
     add("--scheduler", metavar="ADDRESS", help="block, compare and score on a Dask cluster; `none` to stop doing so")
     add("--storage", metavar="URL", type=_absolute, help="where its workers get the data (default: DIR/cache)")
-    add("--seed", metavar="S", type=int, help="seeds whatever the matcher draws at random (default: 0)")
-    add("--ignore", metavar="COL", action="append", help="a column that is no evidence; may repeat")
+    add("--seed", metavar="S", type=int, help="the matcher's random seed (default: 0)")
+    add("--ignore", metavar="COL", action="append", help="a column to leave out of matching; may repeat")
     add(
         "--type",
         metavar="COL=TYPE",
@@ -107,14 +107,18 @@ def _without_ids(sides: tuple[str, ...], tables: Any) -> list[tuple[str, str]]:
 def _changes(options: dict[str, Any], sides: tuple[str, ...]) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     for side in sides:
-        changes[f"tables.{side}.path"] = _recorded(options[side], options["output"])
+        changes[f"tables.{side}.path"] = _path_for_settings(options[side], options["output"])
         for option in READING:
             changes[f"tables.{side}.{option}"] = options.get(f"{side}_{option}") or options[option]
     changes |= {
-        name: _recorded(options[name], options["output"]) for name in ("truth", "model", "vectors") if options[name]
+        name: _path_for_settings(options[name], options["output"])
+        for name in ("truth", "model", "vectors")
+        if options[name]
     }
     changes |= {key: options.get(option) for option, key in SETTING_OF_OPTION.items()}
-    changes["sources"] = options["source"] and [_recorded(path, options["output"]) for path in options["source"]]
+    changes["sources"] = options["source"] and [
+        _path_for_settings(path, options["output"]) for path in options["source"]
+    ]
     if options["model"] and not options["matcher"]:
         from er_core.pipeline.inputs import matcher_of
         from er_core.project.registry import model_folder
@@ -137,8 +141,8 @@ def _column_and_type(text: str) -> tuple[str, str]:
     return column, kind
 
 
-def _recorded(path: Path, project: Path) -> str:
-    """A file inside the project moves with it, and any other stays where it is. A link is followed at each run."""
+def _path_for_settings(path: Path, project: Path) -> str:
+    """Relative for a file inside the project, and absolute for any other. A symbolic link is kept as a link."""
     if str(path).startswith(("env:", "models:/")):
         return str(path)
     path = path.expanduser()

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def tasks_in(data: Path) -> dict[Path, "Task"]:
-    """Each set in a folder, by its own folder."""
+    """Load every labelled set under `data`, keyed by its folder."""
     from er_core.read.tasks import load_task
 
     folders = sorted({table.parent for table in data.glob("*/table*.csv")})

@@ -7,16 +7,16 @@ PROMPT = "The same? [y]es, [n]o, [u]nsure, [z] undo, [e]arlier answers, [q]uit: 
 REVISE = "The same? [y]es, [n]o, [u]nsure, [k]eep it, [q] back to the questions: "
 LABELS = {"y": 1, "yes": 1, "n": 0, "no": 0, "u": None, "unsure": None}
 _WORDS = {1: "yes", 0: "no", None: "unsure"}
-_REVISED = 50
+_MOST_TO_REVISE = 50
 
 
 def prompt(session: Session) -> None:
-    told = None
+    shown = None
     while question := session.question():
         progress = session.progress()[0]
-        if progress and progress.answers and progress is not told:
+        if progress and progress.answers and progress is not shown:
             print(f"\n{progress.describe(session.originals.records.linking)}")
-        told, left = progress, session.left_to_ask()
+        shown, left = progress, session.left_to_ask()
         print(f"\nQuestion {len(session) + 1}" + ("" if left is None else f" of {len(session) + left}"))
         reply = _reply(session, question, PROMPT, ("z", "undo", "e", "earlier"))
         if reply in LABELS:
@@ -31,7 +31,7 @@ def prompt(session: Session) -> None:
 
 
 def _revise(session: Session) -> None:
-    for earlier in session.earlier(_REVISED):
+    for earlier in session.earlier(_MOST_TO_REVISE):
         doubt = f" Going by your other answers, the model is {earlier.doubt:.0%} sure of the opposite." * (
             earlier.doubt > 0.9
         )

@@ -27,7 +27,7 @@ def run(args: Namespace) -> None:
 
     driver = Driver(project, open_settings(project).params, gated=True)
     if args.stage == "validate":
-        # A refusal that says what changed since the last good run comes before one that cites an expectation.
+        # The gates go first: their message says what changed since the last good run, which helps more.
         if not in_experiment():
             gate_tables(project, driver.params, driver.fetch("tables"))
         check_expectations(project, dict(zip(driver.params.tables, driver.fetch("tables"), strict=True)))

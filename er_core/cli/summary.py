@@ -9,7 +9,7 @@ from er_core.project.settings import open_settings
 
 
 def update_results(project: Project) -> None:
-    """From the snapshots, labels and settings as they now stand."""
+    """Bring the results up to date with the stored snapshots, labels and settings, and print the summary."""
     from er_core.project.driver import Driver
 
     with project.locked():

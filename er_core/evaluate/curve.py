@@ -1,4 +1,4 @@
-"""The learning curve: what the matcher made of the candidates after a round of labels."""
+"""The learning curve: the matcher's result after each round of labels."""
 
 from dataclasses import dataclass
 

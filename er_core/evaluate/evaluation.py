@@ -1,4 +1,4 @@
-"""What there is to say about a result. The metrics, the plots and the report all come from it."""
+"""The evaluation of a result, from which the metrics, the plots and the report are all written."""
 
 from dataclasses import asdict, dataclass
 
@@ -12,7 +12,7 @@ from er_core.core.pairs import Pairs
 from er_core.core.records import Records, Schema
 from er_core.evaluate.audit import Finding
 from er_core.evaluate.curve import Point, point
-from er_core.evaluate.exhibits import Exhibit, doubtful_clusters, doubtful_links, pairs_on_show
+from er_core.evaluate.exhibits import Exhibit, doubtful_clusters, doubtful_links, first_pairs
 from er_core.evaluate.metrics import blocking_recall, quality
 from er_core.prepare.originals import Originals
 from er_core.publish.exports import questions_sheet
@@ -24,11 +24,12 @@ BINS = 20
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`curve` has a row for each `Point`, and its last is the result. `scores` is a histogram of the candidates.
+    """Everything that the report shows.
 
-    `sizes` counts the clusters by their records, or the records by their links. `unused` has the columns that are no
-    evidence, and `review` the doubtful band, where a precision is held. `rules` has each hard rule, with the number
-    of likely pairs that it kept apart.
+    `curve` has a row for each `Point`, and its last row is the final result. `scores` is a histogram of the candidates'
+    probabilities. `sizes` counts clusters by their size, or records by their number of links. `unused` has the columns
+    that matching left out. `review` has the uncertain pairs, if there is a precision target. `rules` maps each hard
+    rule to the number of likely pairs that it kept apart.
     """
 
     metrics: dict[str, float]
@@ -83,7 +84,7 @@ def summarise(
         cardinality=decision.cardinality,
         contradictions=contradictions,
         doubtful=(doubtful_links if records.linking else doubtful_clusters)(outcome, originals),
-        near_misses=pairs_on_show(originals, band),
+        near_misses=first_pairs(originals, band),
         audit=finding,
         review=review,
         rules=dict(zip(map(str, outcome.rules.stated), ruled_out.sum(axis=0).tolist(), strict=True)),
@@ -91,7 +92,7 @@ def summarise(
 
 
 def _ruled_out(outcome: Outcome) -> Bools:
-    """For each pair of rows that its score or its being identical would have matched, the rules that kept it apart."""
+    """For each unmatched pair of rows that scores as a match or is identical, which rules it breaks."""
     records, rules = outcome.records, outcome.rules
     if not rules:
         return rules.broken_by(Pairs())

@@ -1,4 +1,4 @@
-"""The parts of a result that are most worth a person's look, with their records."""
+"""Examples for the report: the least certain links and clusters, with their records."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ _MOST_RECORDS, _MOST_LINES = 5, 12
 
 @dataclass(frozen=True)
 class Exhibit:
-    """A pair, or the first few of a cluster's `size` records."""
+    """One example in the report: a pair, or the first few records of a cluster that has `size` in all."""
 
     ids: tuple[str, ...]
     lines: tuple[Line, ...]
@@ -24,8 +24,8 @@ class Exhibit:
     size: int
 
 
-def pairs_on_show(originals: Originals, pairs: Weighted) -> tuple[Exhibit, ...]:
-    """The first few of these."""
+def first_pairs(originals: Originals, pairs: Weighted) -> tuple[Exhibit, ...]:
+    """The first few of these pairs, as examples."""
     left, right = originals.records.ends(pairs.pairs[:SHOWN])
     chances = sigmoid(pairs.logit[:SHOWN])
     return tuple(_exhibit(originals, [int(a), int(b)], p) for a, b, p in zip(left, right, chances, strict=True))
@@ -33,11 +33,11 @@ def pairs_on_show(originals: Originals, pairs: Weighted) -> tuple[Exhibit, ...]:
 
 def doubtful_links(outcome: Outcome, originals: Originals) -> tuple[Exhibit, ...]:
     matched = outcome.matched[np.isfinite(outcome.matched.logit)]
-    return pairs_on_show(originals, matched[np.argsort(matched.logit, kind="stable")])
+    return first_pairs(originals, matched[np.argsort(matched.logit, kind="stable")])
 
 
 def doubtful_clusters(outcome: Outcome, originals: Originals) -> tuple[Exhibit, ...]:
-    """By the mean probability of the candidates within them. The two ends of the weakest come first."""
+    """The clusters whose candidate pairs have the lowest mean probability. Each lists its weakest pair first."""
     records, pairs, (start, members) = outcome.records, outcome.pairs, outcome.members
     of_record = outcome.group[records.row_start[:-1]]
     within = np.flatnonzero(of_record[pairs.left] == of_record[pairs.right])

@@ -15,12 +15,12 @@ from er_core.resolve.outcome import Outcome
 from er_core.runtime.terminal import printable, table_of_text
 
 _RIVALS = 4  # for each of the two records
-_STEP = 0.02  # what a step of a path costs beside its doubt, so that of equally sure paths the shortest wins
+_STEP = 0.02  # a fixed cost for each step of a path, so that the shortest of equally likely paths wins
 
 
 @dataclass(frozen=True)
-class Part:
-    """`weight` is what the column adds to the log odds, against its being blank; None if it is no evidence."""
+class Contribution:
+    """One column's contribution. `weight` is what it adds to the log odds, compared with a blank; None if unused."""
 
     column: str
     left: str
@@ -29,8 +29,8 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Tie:
-    """Two records by id. `note` says what the result made of a rival, or what makes a step of a path."""
+class RelatedPair:
+    """Two records by id: a competing candidate, or a step of a path. `note` gives its outcome, or the kind of step."""
 
     id: str
     other: str
@@ -41,7 +41,10 @@ class Tie:
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """`probability` is the model's, and `verdict` says what came of it. `path` joins two records of one cluster."""
+    """`probability` is the model's, and `verdict` gives the decision and its reason.
+
+    `rivals` are each record's best other candidates. `path` is the chain of pairs that joins two records of a cluster.
+    """
 
     left_id: str
     right_id: str
@@ -49,9 +52,9 @@ class Explanation:
     verdict: str
     probability: float
     was_candidate: bool
-    parts: tuple[Part, ...]
-    rivals: tuple[Tie, ...]
-    path: tuple[Tie, ...]
+    parts: tuple[Contribution, ...]
+    rivals: tuple[RelatedPair, ...]
+    path: tuple[RelatedPair, ...]
 
     def __repr__(self) -> str:
         left, right = printable(self.left_id), printable(self.right_id)
@@ -76,7 +79,7 @@ def explain(
     left_id: str,
     right_id: str,
 ) -> Explanation:
-    """`score` gives the log odds of any pairs of records, and `contributions` each field's part in those of one."""
+    """`score` gives the log odds of any pairs of records, and `contributions` splits one pair's by field."""
     records = outcome.records
     rows = originals.row_of(0, left_id), originals.row_of(int(records.linking), right_id)
     pair = Pairs.of(np.array(rows[:1]), np.array(rows[1:]))
@@ -88,7 +91,7 @@ def explain(
         chance = float(sigmoid(score(of_records) if np.isnan(logit[0]) else logit)[0])
         weights = contributions(of_records)
     lines = originals.lines(rows)
-    parts = [Part(line.name, line.values[0], line.values[1], weights.get(line.field or "")) for line in lines]
+    parts = [Contribution(line.name, line.values[0], line.values[1], weights.get(line.field or "")) for line in lines]
     parts.sort(key=lambda part: 1 if part.weight is None else -abs(part.weight))
     matched, was_candidate = bool(outcome.holds(pair)[0]), copies or not np.isnan(logit[0])
     return Explanation(
@@ -136,7 +139,7 @@ def _rule_against(outcome: Outcome, rows: Pairs) -> str | None:
 
 
 def _across_entities(outcome: Outcome, pair: Pairs) -> Pairs:
-    """Pairs of a row of each end's entity, enough to have each set of the rules' codes on either side."""
+    """Pairs of rows across the two records' entities. Rows with the same rule codes are represented by one."""
     if not outcome.rules:
         return Pairs()
     entity = groups_of_rows(outcome.records, outcome.frame)
@@ -147,7 +150,7 @@ def _across_entities(outcome: Outcome, pair: Pairs) -> Pairs:
     return Pairs.of(np.repeat(one, len(other)), np.tile(other, len(one)))
 
 
-def _rivals(outcome: Outcome, originals: Originals, row: int, partner: int) -> list[Tie]:
+def _rivals(outcome: Outcome, originals: Originals, row: int, partner: int) -> list[RelatedPair]:
     records, pairs = outcome.records, outcome.pairs
     own, theirs = records.record_of_row[[row, partner]]
     which = np.flatnonzero((pairs.left == own) | (pairs.right == own))
@@ -158,13 +161,13 @@ def _rivals(outcome: Outcome, originals: Originals, row: int, partner: int) -> l
     held = "linked" if records.linking else "same cluster"
     notes = np.select([outcome.holds(rows), outcome.rules.allow(rows)], [held, "rejected"], "ruled out").tolist()
     return [
-        _tie(originals, row, other, chance, note)
+        _related_pair(originals, row, other, chance, note)
         for other, chance, note in zip(others, sigmoid(outcome.logit[which]), notes, strict=True)
     ]
 
 
-def _path(outcome: Outcome, originals: Originals, start: int, end: int) -> tuple[Tie, ...]:
-    """The surest chain of candidates, labels and copies within the cluster."""
+def _path(outcome: Outcome, originals: Originals, start: int, end: int) -> tuple[RelatedPair, ...]:
+    """The most probable chain of candidate pairs, labels and identical rows between two records of a cluster."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
@@ -185,9 +188,11 @@ def _path(outcome: Outcome, originals: Originals, start: int, end: int) -> tuple
     path = [start]
     while onward[path[-1]] >= 0:
         path.append(int(onward[path[-1]]))
-    return tuple(_tie(originals, one, other, *steps[min(one, other), max(one, other)]) for one, other in pairwise(path))
+    return tuple(
+        _related_pair(originals, one, other, *steps[min(one, other), max(one, other)]) for one, other in pairwise(path)
+    )
 
 
-def _tie(originals: Originals, row: int, other: int, chance: float, note: str) -> Tie:
+def _related_pair(originals: Originals, row: int, other: int, chance: float, note: str) -> RelatedPair:
     own_id, other_id = originals.ids([row, other])
-    return Tie(own_id, other_id, float(chance), note, originals.in_brief(other))
+    return RelatedPair(own_id, other_id, float(chance), note, originals.in_brief(other))

@@ -26,7 +26,7 @@ def marked(line: Line, longest: int = LONGEST) -> list[Marked]:
 
 def _runs(value: str, other: str) -> Marked:
     lacking, own, theirs = [False] * len(value), _words(value), list(_words(other).values())
-    # Nor is a space: a word may be two of the other's run together, or be run together there with its neighbour.
+    # Spaces are ignored too: two adjacent words on one side equal the same words joined on the other.
     same = {*theirs, *map("".join, pairwise(theirs))}
     same |= {word for pair in pairwise(own.values()) if "".join(pair) in theirs for word in pair}
     for place, word in own.items() if theirs else ():
@@ -51,13 +51,13 @@ def _differing(word: str, theirs: list[str]) -> list[tuple[int, int]]:
 
 
 def _words(text: str) -> dict[int, str]:
-    """Each word, folded, by where it starts."""
+    """Each word without case or accents, keyed by its start."""
     plain = "".join(letter if letter.isalnum() or _is_mark(letter) else " " for letter in text)
     return {word.start(): _folded(word[0]) for word in re.finditer("[^ ]+", plain)}
 
 
 def _folded(text: str) -> str:
-    """One plain letter for each of the text's, so that places in the two agree."""
+    """Drop case and accents letter by letter, so that positions in the result are positions in the text."""
     return "".join(letter if letter > "\u2e7f" else unicodedata.normalize("NFKD", letter.lower())[0] for letter in text)
 
 

@@ -10,7 +10,7 @@ from er_core.core.truth import oracle
 
 
 def quality(frame: pl.DataFrame, truth: pl.DataFrame) -> dict[str, float]:
-    """Pairwise precision, recall and F1 of links or clusters. To find nothing where there is nothing is perfect."""
+    """Pairwise precision, recall and F1 of links or clusters. An empty result with an empty truth scores 1."""
     if "cluster" in frame.columns:
         found = _pairs_within(frame, "cluster")
         if "entity" in truth.columns:

@@ -12,7 +12,7 @@ from er_core.evaluate.exhibits import LONGEST
 from er_core.evaluate.highlight import marked
 
 _SIZES = (0, 1, 2, 3, 4, 5, 6, 11, 21, 101, 1001)  # where each bar starts
-OUT_OF_DATE = 0.1  # the share of matched pairs that may change before an audit no longer speaks for the result
+OUT_OF_DATE = 0.1  # an audit is out of date once this share of the matched pairs has changed
 
 
 def render(evaluation: Evaluation) -> str:
@@ -51,7 +51,7 @@ def _size_bars(sizes: pl.DataFrame) -> list[tuple[str, int, float]]:
 
 
 def _curve(curve: pl.DataFrame, measure: str) -> dict[str, Any]:
-    """Points in percent of the chart, whose axis is wide enough that a steady result looks steady."""
+    """The curve's points, in percent of the chart. The y axis spans at least 10%, so that noise looks flat."""
     points = curve.select("labels", measure).rows()
     values = [value for _, value in points]
     high = max(values)

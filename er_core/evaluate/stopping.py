@@ -1,4 +1,4 @@
-"""Whether labels still help, judged with no truth: by how much the last of them changed the result."""
+"""The stopping signal: whether more labels would help, judged by how much the latest ones changed the result."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,12 @@ import polars as pl
 from er_core.evaluate.metrics import quality
 from er_core.resolve.outcome import count_matched
 
-STILL = 0.005  # one less the F1 of the result against that of a window ago
+SETTLED_CHANGE = 0.005  # the most that 1 - F1 may be, between the result and the result one window earlier
 
 
 @dataclass(frozen=True)
 class Progress:
-    """The last `answers` made or unmade `changed` pairs, and left `matched`. `settled` says that more will not help."""
+    """The last `answers` added or removed `changed` pairs, leaving `matched`. `settled` means more will not help."""
 
     answers: int
     changed: int
@@ -27,7 +27,7 @@ class Progress:
 
 
 def window(answers: int) -> int:
-    """How many of the last answers must have changed little. Gains come ever more slowly, so it grows with them."""
+    """How many of the latest answers the signal looks at. It grows with their number, because gains slow down."""
     return max(50, answers // 2)
 
 
@@ -38,16 +38,16 @@ class StoppingSignal:
         self._results: dict[int, pl.DataFrame] = {}
 
     def note(self, answers: int, frame: pl.DataFrame) -> Progress:
-        """Take the links or clusters that follow from this many answers."""
+        """Record the links or clusters after this many answers, and compare them with those a window earlier."""
         earlier = [count for count in self._results if count < answers]
         since = max(
             (count for count in earlier if count <= answers - window(answers)), default=min(earlier, default=answers)
         )
         if len(earlier) > 2 and earlier[-1] != since and earlier[-1] < 1.15 * earlier[-2]:
-            earlier.pop()  # so that a few are held, however long the window
+            earlier.pop()  # thin them out, so that memory stays small however long the window
         self._results = {count: self._results[count] for count in earlier if count >= since} | {answers: frame}
         changed, share = change(self._results[since], frame)
-        settled = answers - since >= window(answers) and share <= STILL
+        settled = answers - since >= window(answers) and share <= SETTLED_CHANGE
         return Progress(answers - since, changed, count_matched(frame), settled)
 
 

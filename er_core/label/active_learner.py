@@ -1,4 +1,4 @@
-"""A run's learner, with what a person who teaches it wants to know: what to answer, what changed, what was wrong."""
+"""The active learner of a labelling session: it chooses questions, tracks progress and finds suspect labels."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -13,11 +13,11 @@ from er_core.errors import UserError
 from er_core.evaluate.stopping import Progress, StoppingSignal, window
 from er_core.pipeline.run import Run
 from er_core.pipeline.stage_call import StageInputs
-from er_core.pipeline.stages.hard_rules import learner_under, rules_of
+from er_core.pipeline.stages.hard_rules import learner_with_rules, rules_of
 from er_core.pipeline.table import STAGES
 from er_core.resolve import resolve
 
-# Only answers to the learner's own questions show whether it has more to learn. Others may be easy ones.
+# Only answers to the learner's own questions count towards the stopping signal. Other labels may be easy pairs.
 _ACTIVE = (pl.col("origin").is_in(["asked", "simulated"]) & pl.col("label").is_not_null()).fill_null(False)
 
 
@@ -29,7 +29,7 @@ class ActiveLearner:
         self._cardinality = run.params.resolve.cardinality
         inputs = StageInputs(STAGES["learn"], run.params, run.fetch, cache)
         self._rules = rules_of(inputs)
-        self._learner = learner_under(self._rules, inputs)
+        self._learner = learner_with_rules(self._rules, inputs)
         self._signal, self._answers = StoppingSignal(), Answers()
         self._edited = to_ask_again(self._records, run.fetch("labels"))
 
@@ -38,7 +38,7 @@ class ActiveLearner:
         self._answers = answers
 
     def warm_up(self) -> None:
-        """Load what the first lesson would have to."""
+        """Load the code and data that the first `teach` needs."""
         self._learner.warm_up()
 
     def questions(self, count: int) -> Pairs:
@@ -48,9 +48,9 @@ class ActiveLearner:
         return Pairs.from_keys(np.append(again, new[~np.isin(new, again)])[:count])
 
     def progress(self, labels: pl.DataFrame) -> Callable[[], Progress]:
-        """What measures the effect of `labels`, which were just taught.
+        """Return a function that measures how `labels`, which were just taught, changed the result.
 
-        It costs a pass over the candidates, and may run in another thread while the teaching goes on.
+        The function costs a pass over the candidates, and may run in another thread while teaching goes on.
         """
         logits, answers = self._learner.logits_later(), self._answers
         count = labels.filter(_ACTIVE).n_unique(["left_id", "right_id"])
@@ -58,13 +58,13 @@ class ActiveLearner:
             count, resolve(self._records, self._pairs, logits(), answers, self._cardinality, self._rules).frame
         )
 
-    def look_back(self, labels: pl.DataFrame) -> Callable[[], Progress]:
-        """As `progress`, for the labels as they stood a window ago. Teach them all again afterwards."""
+    def earlier_progress(self, labels: pl.DataFrame) -> Callable[[], Progress]:
+        """Like `progress`, without the last window of answers. It teaches only the rest, so call `teach` after it."""
         recent = window(len(labels.filter(_ACTIVE)))
         earlier = labels.filter(~_ACTIVE | (_ACTIVE.cum_sum(reverse=True) > recent))
         self.teach(to_answers(self._records, earlier))
         return self.progress(earlier)
 
     def doubts(self) -> Floats:
-        """For each answer last taught, how sure the model is of the opposite, going by the rest. It is 0 for unsure."""
+        """For each answer last taught, the probability that it is wrong, given the others. It is 0 for unsure."""
         return self._learner.doubts()

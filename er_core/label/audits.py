@@ -1,4 +1,4 @@
-"""`data/audit/`: the last sample that was drawn. Its answers are among the labels."""
+"""A project's current audit. The sample is stored in `data/audit/`, and its answers are stored with the labels."""
 
 import polars as pl
 
@@ -16,19 +16,24 @@ from er_core.project.label_store import add_labels, stored_labels
 
 
 def open_audit(project: Project, params: Params, count: int, new: bool) -> Audit:
-    """The audit that is under way, or else a new one of the result as it now stands."""
+    """Return the unfinished audit, or else draw a new one from the current result."""
     driver = Driver(project, params)
     with project.locked():
         driver.reach("resolve")
         audit = driver.fetch("audit")
-        if new or not audit or audit.unanswered(stored_labels(project)).is_empty() or not _stands(audit, driver):
+        if (
+            new
+            or not audit
+            or audit.unanswered(stored_labels(project)).is_empty()
+            or not _has_same_records(audit, driver)
+        ):
             audit = draw_audit(driver, count)
             snapshots.copy(project, project["audit"], audit)
     return audit
 
 
 def answer_audit(project: Project, params: Params, answers: pl.DataFrame, where: str) -> Audit:
-    """Store a sheet's answers as the audit's. Any other pair would bias it."""
+    """Store a sheet's answers to the audit. Pairs outside the sample are refused, since they would bias it."""
     audit, stored = Driver(project, params).fetch("audit"), stored_labels(project)
     if not audit or len(answers.join(audit.questions, on=IDS, how="anti")):
         raise UserError(
@@ -41,7 +46,7 @@ def answer_audit(project: Project, params: Params, answers: pl.DataFrame, where:
     return audit
 
 
-def _stands(audit: Audit, driver: Driver) -> bool:
-    """Whether its questions are still about the same records."""
+def _has_same_records(audit: Audit, driver: Driver) -> bool:
+    """Whether the audit's questions still refer to the same records."""
     records = driver.fetch("validate")
     return named(records, rows_named(records, audit.questions)[0]).equals(audit.questions)

@@ -1,4 +1,4 @@
-"""Put questions to a Python function."""
+"""A labelling session whose questions a Python function answers."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ Callback = Callable[[Record, Record], bool | int | None]
 
 
 class CallbackSession:
-    """`labels` are the run's, and then each answer as it comes."""
+    """`labels` starts as the run's labels, and grows with each answer."""
 
     def __init__(self, run: Run, callback: Callback) -> None:
         self._run, self._callback = run, callback
@@ -28,7 +28,7 @@ class CallbackSession:
         self.labels = pl.concat([with_marks(run.fetch("labels")), simulated], how="diagonal_relaxed")
 
     def ask(self, pairs: Pairs, origin: str = "asked") -> bool:
-        """Ask one round, and say whether to go on. Any error carries the answers so far, as its `labels`."""
+        """Ask one round, and return whether to go on. An exception gets the answers so far as its `labels`."""
         given: list[int | None] = []
         try:
             for rows in zip(*self._originals.records.ends(pairs), strict=True):
@@ -45,10 +45,10 @@ class CallbackSession:
         return bool(given)
 
     def teach(self, count: int | None) -> Progress:
-        """Ask the learner's questions: `count` of them, or with None, until more have stopped helping."""
+        """Ask `count` of the active learner's questions or, with None, ask until more labels stop helping."""
         learner, size = ActiveLearner(self._run), self._run.params.learn.round_size
         end, going = np.inf if count is None else len(self.labels) + count, True
-        learner.look_back(self.labels)()
+        learner.earlier_progress(self.labels)()
         while True:
             learner.teach(to_answers(self._originals.records, self.labels))
             progress = learner.progress(self.labels)()

@@ -1,4 +1,4 @@
-"""`data/questions.csv`: what a run that nobody watched would most like to be told."""
+"""`data/questions.csv`: the active learner's next questions, written after an unattended run."""
 
 import logging
 from datetime import datetime
@@ -14,8 +14,8 @@ log = logging.getLogger(__name__)
 COUNT = 50
 
 
-def leave_questions(project: Project, params: Params) -> None:
-    """Write the sheet that `er label --import` takes. One that somebody has written in is put aside, never lost."""
+def write_questions(project: Project, params: Params) -> None:
+    """Write the sheet that `er label --import` takes. An earlier sheet that someone edited is renamed, and kept."""
     file, note = project["questions"], project["state"] / "questions"
     learned = (project["learn"] / STAMP).read_text(encoding="utf-8")
     was_learned, _, as_written = (note.read_text(encoding="utf-8") if note.exists() else "").partition(" ")

@@ -1,4 +1,4 @@
-"""A session of questions, for one person or several. It knows nothing of the screen that asks them."""
+"""A labelling session for one person or several, independent of the page or prompt that shows it."""
 
 import random
 import time
@@ -28,12 +28,12 @@ from er_core.project.label_store import labels_after_adding, remove_label, store
 
 T = TypeVar("T")
 Purpose = Literal["label", "review", "audit"]
-_WORTH_A_LOOK = 0.1  # the doubt above which an answer is listed ahead of later ones
+_SUSPECT = 0.1  # an answer that is more likely than this to be wrong is listed first
 
 
 @dataclass(frozen=True)
 class Question:
-    """A pair of rows by its key, and the rows and their ids with the user's first table first."""
+    """A pair to label: its key, its two rows and their ids. The row of the user's first table comes first."""
 
     key: int
     rows: tuple[int, int]
@@ -41,8 +41,8 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """A stored answer, the start of its two records, and how sure the model is of the opposite."""
+class StoredAnswer:
+    """A stored answer, with a short text of each record and the probability (`doubt`) that it is wrong."""
 
     key: int
     label: int | None
@@ -51,13 +51,14 @@ class Earlier:
 
 
 class Session:
-    """The learner's questions, a round at a time and each round knowing every stored label, or else the `agenda`.
+    """Asks the active learner's questions in rounds, or a fixed list of pairs.
 
-    An agenda is a frame of ids. An audit's is answered with no learner, so that the model has no say in the answers.
+    Each round is chosen after learning from every stored label. `fixed` is a frame of ids, for a review or an audit.
+    Those use no learner, so that the model cannot bias an audit.
     """
 
     def __init__(
-        self, project: Project, params: Params, purpose: Purpose = "label", agenda: pl.DataFrame | None = None
+        self, project: Project, params: Params, purpose: Purpose = "label", fixed: pl.DataFrame | None = None
     ) -> None:
         self.purpose, self._project, self._size = purpose, project, params.learn.round_size
         driver = Driver(project, params)
@@ -67,49 +68,49 @@ class Session:
             self.originals = Originals(driver.fetch("validate"), tables)
             self._learner = ActiveLearner(driver, project["cache"]) if purpose == "label" else None
         self._known: dict[int, Question] = {}
-        self._held: dict[str, Question | None] = {}  # by person
+        self._assigned: dict[str, Question | None] = {}  # by person
         self._given: dict[str, list[tuple[Question, pl.DataFrame]]] = defaultdict(list)
         self._labels = stored_labels(project)
         self._round, self._taught = next_round(self._labels), Answers()
-        self._measurer, self._marker = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._progress_thread, self._hashing_thread = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._marks: dict[int, tuple[Future[pl.DataFrame], int]] = {}
         self._measures: list[Future[Progress]] = []
-        self._agenda = [] if agenda is None else self._questions(rows_named(self.originals.records, agenda)[0])
-        self._waiting = list(self._agenda)
+        self._fixed = [] if fixed is None else self._questions(rows_named(self.originals.records, fixed)[0])
+        self._waiting = list(self._fixed)
 
     def __len__(self) -> int:
         """How many answers this session has stored."""
         return sum(map(len, self._given.values()))
 
     def close(self) -> None:
-        self._measurer.shutdown(cancel_futures=True)
-        self._marker.shutdown(cancel_futures=True)
+        self._progress_thread.shutdown(cancel_futures=True)
+        self._hashing_thread.shutdown(cancel_futures=True)
 
     @property
     def labels(self) -> int:
-        """How many pairs have an answer, whoever gave it."""
+        """How many pairs have a label, from any session."""
         return self._labels.n_unique(IDS)
 
     def left_to_ask(self) -> int | None:
-        """Of an agenda. The learner's questions have no such end."""
+        """How many of a fixed list's questions are left. None with an active learner, which has no set end."""
         return None if self._learner else len(self._waiting)
 
     def question(self, person: str = "") -> Question | None:
         """What this person is to answer now, or None when nothing is left. Two people get different questions."""
-        if self._held.get(person) not in self._waiting:
-            others = [held for other, held in self._held.items() if other != person]
+        if self._assigned.get(person) not in self._waiting:
+            others = [held for other, held in self._assigned.items() if other != person]
             if self._learner and all(question in others for question in self._waiting):
                 self._start_round(self._learner, self._size + sum(held in self._waiting for held in others))
             free = [question for question in self._waiting if question not in others]
-            self._held[person] = next(iter(free or self._waiting), None)
-        return self._held[person]
+            self._assigned[person] = next(iter(free or self._waiting), None)
+        return self._assigned[person]
 
     def prepare(self) -> None:
-        """Do now what only the first round has to do, so that nobody waits for it between two answers."""
+        """Do the first round's one-off work now, so that nobody waits for it between two answers."""
         self.originals.lines([0])
         if self._learner and not self._waiting:
             self._learner.warm_up()
-            self._measurer.submit(self._learner.look_back(self._labels))
+            self._progress_thread.submit(self._learner.earlier_progress(self._labels))
             self._start_round(self._learner, self._size)
 
     def to_export(self, count: int) -> Pairs:
@@ -120,13 +121,13 @@ class Session:
         return self._learner.questions(count)
 
     def asked(self, key: str) -> Question:
-        """A question that this session has put, or listed among the earlier answers."""
+        """Look up a question that this session has asked, or listed among the earlier answers."""
         if not key.isdecimal() or int(key) not in self._known:
             raise UserError("That question is from another session. Reload the page.")
         return self._known[int(key)]
 
     def answer(self, question: Question, label: int | None, person: str = "") -> None:
-        """Put an answer on the disk: 1, 0, or None for unsure. It overrules any earlier one."""
+        """Store an answer on disk: 1, 0, or None for unsure. It overrides any earlier one."""
         rows, place = self._marks[question.key]
         origin = pl.lit(AUDITED if self.purpose == "audit" else "asked")
         row = rows.result()[place].with_columns(label=pl.lit(label, pl.Int8), round=self._round, origin=origin)
@@ -141,7 +142,7 @@ class Session:
         return bool(self._given.get(person))
 
     def undo(self, person: str = "") -> bool:
-        """Take back this person's last answer, if there is one, and put its question to them again."""
+        """Take back this person's last answer, if there is one, and ask them that question again."""
         if not self.can_undo(person):
             return False
         question, stored = self._given[person][-1]
@@ -150,25 +151,25 @@ class Session:
         self._labels = stored_labels(self._project)
         if self._labels.join(stored, on=[*IDS, *MARKS[:2]]).is_empty():
             self._waiting = [question, *(other for other in self._waiting if other != question)]
-            self._held[person] = question
+            self._assigned[person] = question
         return True
 
     def leave(self, person: str) -> bool:
-        """Whether that was the last person."""
-        self._held.pop(person, None)
-        return not self._held
+        """Remove a person from the session, and return whether they were the last."""
+        self._assigned.pop(person, None)
+        return not self._assigned
 
-    def earlier(self, count: int) -> list[Earlier]:
-        """Stored answers: first those that the model finds suspect, and then the latest. An agenda has only its own."""
+    def earlier(self, count: int) -> list[StoredAnswer]:
+        """Stored answers, suspect ones first and then the latest. With a fixed list, only the answers to it."""
         self._labels = stored_labels(self._project)
         self._learn()
         answers = self._taught
         doubt = self._learner.doubts() if self._learner else np.zeros(len(answers))
-        order = np.lexsort((-doubt, -answers.round, -doubt * (doubt > _WORTH_A_LOOK)))
+        order = np.lexsort((-doubt, -answers.round, -doubt * (doubt > _SUSPECT)))
         if not self._learner:
-            order = order[np.isin(answers.pairs.keys[order], [question.key for question in self._agenda])]
+            order = order[np.isin(answers.pairs.keys[order], [question.key for question in self._fixed])]
         return [
-            Earlier(
+            StoredAnswer(
                 question.key,
                 None if answers.label[at] == UNSURE else int(answers.label[at]),
                 float(doubt[at]),
@@ -178,7 +179,7 @@ class Session:
         ]
 
     def progress(self) -> tuple[Progress | None, bool]:
-        """The latest measure of what the answers changed, and whether a later one is on its way."""
+        """The latest measure of what the answers changed, and whether a newer one is being computed."""
         done = [measure for measure in self._measures if measure.done()]
         return (done[-1].result() if done else None), len(done) < len(self._measures)
 
@@ -194,9 +195,9 @@ class Session:
             self._learner.teach(self._taught)
 
     def _measure(self, measure: Callable[[], Progress]) -> None:
-        """Off the path to the next question. On a large table rounds outrun it, and only the latest waits its turn."""
+        """Measure in the background. On a large table rounds outpace the measures, so only the latest is queued."""
         started = [earlier for earlier in self._measures if not earlier.cancel()]
-        self._measures = [*started[-2:], self._measurer.submit(_shortly, measure)]
+        self._measures = [*started[-2:], self._progress_thread.submit(_after_a_pause, measure)]
 
     def _questions(self, pairs: Pairs) -> list[Question]:
         left, right = self.originals.records.ends(pairs)
@@ -204,13 +205,13 @@ class Session:
         ids = zip(self.originals.ids(left), self.originals.ids(right), strict=True)
         questions = list(map(Question, pairs.keys.tolist(), rows, ids))
         self._known |= {question.key: question for question in questions}
-        # What a label keeps of its records is worked out while the person reads.
-        marks = self._marker.submit(_shortly, partial(named, self.originals.records, pairs))
+        # A label stores hashes of its records. They are computed in the background while the person reads.
+        marks = self._hashing_thread.submit(_after_a_pause, partial(named, self.originals.records, pairs))
         self._marks |= {question.key: (marks, place) for place, question in enumerate(questions)}
         return questions
 
 
-def _shortly(work: Callable[[], T]) -> T:
-    """Let the next question go out first: two threads take turns at the interpreter."""
+def _after_a_pause(work: Callable[[], T]) -> T:
+    """Wait a moment before the work, so that the main thread can send the next question without sharing the GIL."""
     time.sleep(0.03)
     return work()

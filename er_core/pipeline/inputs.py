@@ -18,7 +18,7 @@ from er_core.runtime import store
 
 
 def checked_truth(truth: pl.DataFrame, tables: Sequence[Table], where: str) -> pl.DataFrame:
-    """A truth may name records that are not in the tables, but one that names none of them is for other tables."""
+    """Refuse a truth that is for other tables. It may name some unknown ids, but not only unknown ones."""
     if len(tables) == 2 and "entity" in truth.columns:
         raise UserError(f"{where} gives the entities of one table. The truth for linking has left_id,right_id.")
     columns = {"id": tables[0]} if "entity" in truth.columns else {"left_id": tables[0], "right_id": tables[-1]}

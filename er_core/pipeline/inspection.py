@@ -1,4 +1,4 @@
-"""Look into a run's result: draw an audit of it, or explain one pair."""
+"""Inspect a run's result: draw an audit sample, or explain one pair."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ import numpy as np
 
 from er_core.core.labels import named
 from er_core.errors import UserError
-from er_core.evaluate.audit import Audit, draw_sample, search_beyond
+from er_core.evaluate.audit import Audit, draw_sample, search_missed_pairs
 from er_core.evaluate.explanation import Explanation, explain
 from er_core.match.interface import matcher_named
 from er_core.match.rank.ranked_model import unranked
@@ -26,7 +26,7 @@ def draw_audit(run: Run, count: int) -> Audit:
     if count < 1:
         raise UserError(f"An audit cannot ask {count} questions. Give a count of at least 1; 100 is usual.")
     outcome, seed = outcome_of(run.fetch), run.params.seed
-    sample, questions = draw_sample(outcome, search_beyond(outcome, partial(score, run), seed), count, seed)
+    sample, questions = draw_sample(outcome, search_missed_pairs(outcome, partial(score, run), seed), count, seed)
     matched = outcome.matched
     # The smallest of exponential draws over the weights are a weighted sample (Efraimidis and Spirakis 2006).
     witnesses = np.argsort(np.random.default_rng(seed).exponential(size=len(matched)) / matched.weight)[:_WITNESSES]

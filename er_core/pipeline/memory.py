@@ -1,4 +1,4 @@
-"""A run that is held in memory, and has no folder."""
+"""The driver of the Python API: it keeps a run in memory, with no project folder."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ class InMemory:
         return self
 
     def with_inputs(self, **inputs: Any) -> "InMemory":
-        """Another run, which shares the outputs that these inputs do not touch."""
+        """A new run with these inputs replaced. It reuses the outputs that do not depend on them."""
         stale = set(inputs)
         for stage in STAGES.values():
             if stale.intersection(stage.needs):

@@ -1,4 +1,4 @@
-"""A run whose stages can be asked for, whichever driver holds them."""
+"""`Run`, the interface that every driver offers, and scoring extra pairs with a run's model."""
 
 from dataclasses import replace
 from typing import Any, Protocol
@@ -19,12 +19,12 @@ class Run(Protocol):
 
 
 def score(run: Run, wanted: Pairs) -> Floats:
-    """The log odds that the run's model gives any pairs of records, once they stand among the candidates."""
+    """The log odds that the run's model gives any pairs of records, scored as if they were candidates too."""
     return score_with(run, run.fetch("rank").model, wanted)
 
 
 def score_with(run: Run, model: Any, wanted: Pairs) -> Floats:
-    """The same, by another model."""
+    """Like `score`, with another model."""
     pairs = Pairs.union(run.fetch("block").keys, wanted.keys)
     candidates = completed(run.fetch("validate"), pairs, run.fetch("compare"), run.fetch("block").find(pairs))
     made = {"block": pairs, "compare": candidates, "model": model}

@@ -28,7 +28,7 @@ def load_source(folder: Path) -> Task:
 
 
 def _from_project(folder: Path) -> Task:
-    """Its snapshots, less the columns that it ignores, and its labels: the simulated ones, then a person's."""
+    """A project as a task: its snapshots without the ignored columns, and its labels. A person's override simulated."""
     try:
         settings = YAML(typ="safe").load(folder / "params.yaml")
         sides, ignored = sorted(settings["tables"]), set(map(str, settings["columns"]["ignore"]))
@@ -41,14 +41,14 @@ def _from_project(folder: Path) -> Task:
         replace(t, values=pl.DataFrame([column for column in t.values if column.name not in ignored])) for t in tables
     ]
     files = (folder / part / "labels.csv" for part in ("results", "data"))
-    labels, splits = [_still_true(read_labels(file), tables) for file in files if file.is_file()], {}
+    labels, splits = [_still_valid(read_labels(file), tables) for file in files if file.is_file()], {}
     if labels:
         splits["train"] = pl.concat(labels).filter(pl.struct(pair_key(len(tables) == 2)).is_last_distinct())
     return Task(folder.resolve().name, folder.resolve().name, tuple(evidence), None, splits)
 
 
-def _still_true(labels: pl.DataFrame, tables: list[Table]) -> pl.DataFrame:
-    """Those whose ids still name the rows that they were given for. The results list the rest by their new ids."""
+def _still_valid(labels: pl.DataFrame, tables: list[Table]) -> pl.DataFrame:
+    """The labels whose ids still name the same rows. results/labels.csv has the others under their new ids."""
     labels = with_marks(labels)
     for side, table in (("left", tables[0]), ("right", tables[-1])):
         now = pl.col(f"{side}_id").replace_strict(table.ids, row_hashes(table), default=None)

@@ -15,22 +15,22 @@ from er_core.runtime.progress import bar
 log = logging.getLogger(__name__)
 
 Step = Callable[[str, Callable[[], Any]], Any]
-"""Does a named part of a stage's work and returns its result, so that a driver can show the parts."""
+"""Runs a named part of a stage and returns its result. The flow uses it to show each part as a Prefect task."""
 
 
-def unwatched(name: str, work: Callable[[], Any]) -> Any:
+def call_directly(name: str, work: Callable[[], Any]) -> Any:
     return work()
 
 
 @dataclass(frozen=True)
 class StageInputs:
-    """A stage's view of the run. It refuses what the stage did not declare, so no driver can skip work wrongly."""
+    """A stage's inputs and settings. Undeclared ones are refused, since a driver would miss changes to them."""
 
     stage: Stage
     params: Params
     fetch: Callable[[str], Any]
-    cache: Path | None = None  # a folder for what only saves time, where the driver has one
-    step: Step = unwatched
+    cache: Path | None = None  # a folder for data that only saves time, if the driver has one
+    step: Step = call_directly
 
     def __getitem__(self, name: str) -> Any:
         """An input, or the output of an earlier stage. It is loaded only when it is asked for."""
@@ -49,9 +49,9 @@ def function_of(stage: Stage) -> Callable[[StageInputs], Any]:
 
 
 def run_stage(
-    stage: Stage, params: Params, fetch: Callable[[str], Any], cache: Path | None = None, step: Step = unwatched
+    stage: Stage, params: Params, fetch: Callable[[str], Any], cache: Path | None = None, step: Step = call_directly
 ) -> Any:
-    if not stage.busy(params):
+    if not stage.enabled(params):
         return None
     with _workers(params, cache):
         return function_of(stage)(StageInputs(stage, params, fetch, cache, step))
@@ -60,12 +60,12 @@ def run_stage(
 @contextmanager
 def announced(stage: Stage, params: Params, fetch: Callable[[str], Any]) -> Iterator[None]:
     """Name the stage in the log, and show its progress on a terminal, unless it has nothing to do."""
-    if not stage.busy(params) or stage.idle(StageInputs(stage, params, fetch)):
-        log.debug(stage.doing)
+    if not stage.enabled(params) or stage.idle(StageInputs(stage, params, fetch)):
+        log.debug(stage.description)
         yield
         return
-    log.info(stage.doing)
-    with bar(stage.doing):
+    log.info(stage.description)
+    with bar(stage.description):
         yield
 
 
@@ -77,7 +77,7 @@ def shipped_prior() -> Any:
 
 
 def _workers(params: Params, cache: Path | None) -> AbstractContextManager[None]:
-    """Where the work is done changes no result, so no stage declares these settings."""
+    """Use the Dask cluster, if one is set. It changes no result, so no stage declares these settings."""
     if params.cluster.scheduler in (None, "none"):
         return nullcontext()
     from er_core.runtime.dask import on_cluster
@@ -85,7 +85,7 @@ def _workers(params: Params, cache: Path | None) -> AbstractContextManager[None]
     return on_cluster(str(params.cluster.scheduler), params.cluster.storage, cache)
 
 
-def let_go(values: dict[str, Any], to_come: list[Stage], kept: tuple[str, ...]) -> None:
-    """Drop the values that no stage to come needs: the features of ten million pairs take a gigabyte."""
+def drop_unneeded(values: dict[str, Any], to_come: list[Stage], kept: tuple[str, ...]) -> None:
+    """Free the values that no later stage needs: the features of ten million pairs take a gigabyte."""
     for name in values.keys() - {name for stage in to_come for name in stage.needs} - set(kept):
         del values[name]

@@ -6,26 +6,28 @@ from typing import Any
 
 INPUTS = ("tables", "labels", "truth", "model", "sources", "vectors", "audit")
 HISTORY = "history"
-"""What `publish` knows of earlier results. It is no input: it only names things, and makes no stage out of date."""
+"""The entity ids of earlier results, for `publish`. Unlike an input, a change to it makes no stage out of date."""
 PRIOR = "prior"
 """The similarity matcher's prior. It comes with the code, unless a benchmark gives another."""
 
 
 @dataclass(frozen=True)
 class Stage:
-    """`function` is imported only when the stage runs or its output is read, and its annotation types that output.
+    """One stage of the pipeline.
 
-    It is given the `INPUTS` and earlier stages that `needs` names and the settings that `params` names, and no others.
-    A stage that is not `busy` with the inputs settings is not even imported, and its output is None. One that is
-    `idle` on its inputs only passes them on. Neither is announced.
+    `function` is imported only when the stage runs or its output is read, and its return annotation types that output.
+    It may read only the `INPUTS` and earlier stages in `needs`, and the settings in `params`.
+
+    A stage that the settings leave not `enabled` is never imported, and its output is None. One that is `idle` for its
+    inputs only passes them on. Neither is named in the log.
     """
 
     name: str
-    doing: str
+    description: str
     function: str
     needs: tuple[str, ...]
     params: tuple[str, ...] = ()
-    busy: Callable[[Any], object] = lambda params: True
+    enabled: Callable[[Any], object] = lambda params: True
     idle: Callable[[Any], object] = lambda inputs: False
     on_gpu: Callable[[Any], object] = lambda params: False
 
@@ -89,7 +91,7 @@ _ALL = (
         "match.dtal.embedding:embed",
         ("tables", "validate", "sources", "vectors", "model"),
         ("matcher", "baselines", "dtal.transfer"),
-        busy=lambda params: params.matcher == "dtal" or ("dtal" in params.baselines and not params.model),
+        enabled=lambda params: params.matcher == "dtal" or ("dtal" in params.baselines and not params.model),
         on_gpu=lambda params: True,
     ),
     *_SCORING,
@@ -100,7 +102,7 @@ _ALL = (
         "pipeline.stages.baselines:baselines",
         tuple(dict.fromkeys(name for stage in _SCORING for name in stage.needs)),
         ("baselines", *dict.fromkeys(key for stage in _SCORING for key in stage.params)),
-        busy=lambda params: params.baselines and not params.model,
+        enabled=lambda params: params.baselines and not params.model,
     ),
     Stage(
         "resolve",

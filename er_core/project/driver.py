@@ -9,7 +9,15 @@ from er_core.errors import UserError
 from er_core.match.interface import matcher_named
 from er_core.match.rank.ranked_model import RankedModel
 from er_core.params import Params
-from er_core.pipeline.stage_call import Step, announced, function_of, let_go, run_stage, shipped_prior, unwatched
+from er_core.pipeline.stage_call import (
+    Step,
+    announced,
+    call_directly,
+    drop_unneeded,
+    function_of,
+    run_stage,
+    shipped_prior,
+)
 from er_core.pipeline.table import HISTORY, INPUTS, PRIOR, STAGES, Stage, leading_to
 from er_core.project import gates
 from er_core.project.answered_sheets import rescue_review
@@ -45,7 +53,7 @@ class Driver:
             if not self.is_current(stage):
                 self.run(stage)
                 ran.append(stage.name)
-            let_go(self.values, to_come, kept)
+            drop_unneeded(self.values, to_come, kept)
         return ran
 
     def run(self, stage: Stage) -> None:
@@ -60,7 +68,7 @@ class Driver:
             fill = self._publish if stage.name == "publish" else partial(self.make, stage)
             replace_folder(self.project[stage.name], fill, self.project["work"])
 
-    def make(self, stage: Stage, folder: Path, step: Step = unwatched) -> None:
+    def make(self, stage: Stage, folder: Path, step: Step = call_directly) -> None:
         """Write a stage's output into this empty folder. One that was made elsewhere is taken over if it is current."""
         fingerprint, handed = self._fingerprint(stage), self.project["handed"] / stage.name
         if _stamp_in(handed) == fingerprint:

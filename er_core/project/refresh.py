@@ -44,7 +44,7 @@ def refreshed(
         unmarked = is_unmarked(stored_labels(project))
         stale = [folder for folder, value in sources.copies.items() if not snapshots.is_copied(project, folder, value)]
         if stale or settings.text or labels:
-            with bar(STAGES["validate"].doing):
+            with bar(STAGES["validate"].description):
                 values["validate"] = run_stage(STAGES["validate"], params, values.__getitem__)
             find_rules(tables, values["validate"].schema, params.rules.model_dump())
 

@@ -78,7 +78,7 @@ def _stage_text(stage: Stage) -> str:
         "params": stage.params,
         "outs": [place(stage.name) + (KEPT if stage.name == "publish" else "")],
     }
-    lines = [f"  {stage.name}:", f"    desc: {stage.doing}", f"    cmd: er stage {stage.name}"]
+    lines = [f"  {stage.name}:", f"    desc: {stage.description}", f"    cmd: er stage {stage.name}"]
     for key, items in lists.items():
         if items:
             lines += [f"    {key}:", *(f"      - {item}" for item in items)]

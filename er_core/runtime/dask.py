@@ -1,4 +1,4 @@
-"""Batches of work on a Dask cluster. Arrays go through a storage URL, and only their names through the scheduler."""
+"""Run batches on a Dask cluster. Arrays travel through shared storage, and only their URLs through the scheduler."""
 
 import logging
 import pickle
@@ -25,37 +25,37 @@ log = logging.getLogger(__name__)
 
 _MOST_BATCHES = 64  # in a partition
 _FEWEST_PARTITIONS = 4  # for each thread of the cluster
-_PATIENCE = 60  # seconds without any worker
+_WORKER_TIMEOUT = 60  # seconds without any worker
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """A value whose arrays lie at `url` as bare bytes. The `shape` travels with Dask's task, and is never stored."""
+class RemoteValue:
+    """A value for another machine. Its arrays are raw bytes at `url`. The rest, `pickled`, travels with the task."""
 
     url: str
-    shape: bytes
+    pickled: bytes
     sizes: tuple[int, ...]
 
     @classmethod
-    def of(cls, value: Any, folder: str) -> "Parcel":
+    def of(cls, value: Any, folder: str) -> "RemoteValue":
         buffers: list[pickle.PickleBuffer] = []
-        shape, url = pickle.dumps(value, 5, buffer_callback=buffers.append), f"{folder}/{uuid.uuid4().hex}"
+        pickled, url = pickle.dumps(value, 5, buffer_callback=buffers.append), f"{folder}/{uuid.uuid4().hex}"
         storage, path = fsspec.url_to_fs(url)
         with storage.open(path, "wb") as file:
             for buffer in buffers:
                 file.write(buffer.raw())
-        return cls(url, shape, tuple(buffer.raw().nbytes for buffer in buffers))
+        return cls(url, pickled, tuple(buffer.raw().nbytes for buffer in buffers))
 
     def open(self) -> Any:
         storage, path = fsspec.url_to_fs(self.url)
         with storage.open(path, "rb") as file:
             buffers = [np.frombuffer(file.read(size), np.uint8).copy() for size in self.sizes]
-        return pickle.loads(self.shape, buffers=buffers)
+        return pickle.loads(self.pickled, buffers=buffers)
 
 
 @contextmanager
 def on_cluster(address: str, storage: str | None, cache: Path | None) -> Iterator[None]:
-    """Within this, `distribute` works on the scheduler's workers. It connects only once there is work for them."""
+    """Inside this block, `distribute` runs on the scheduler's workers. It connects on first use."""
     with ExitStack() as stack:
         clients: list[Any] = []
         base = storage or str((cache or Path(tempfile.gettempdir())).resolve())
@@ -86,7 +86,7 @@ def _connect(address: str) -> Any:
 
 @contextmanager
 def _folder_in(base: str) -> Iterator[str]:
-    """A new folder, which holds the user's records and so is removed whatever happens."""
+    """A temporary folder in the storage. It holds the user's records, so it is always removed."""
     folder = f"{base.rstrip('/')}/er-{uuid.uuid4().hex}"
     try:
         storage, path = fsspec.url_to_fs(folder)
@@ -107,8 +107,10 @@ def _by_partitions(
 
     _await_a_worker(client)
     size = np.clip(len(batches) // (_FEWEST_PARTITIONS * sum(client.nthreads().values()) or 1), 1, _MOST_BATCHES)
-    task = partial(_work_on, code_version(), work, Parcel.of(shared, folder), folder)
-    futures = [client.submit(task, Parcel.of(batches[part], folder), pure=False) for part in slices(len(batches), size)]
+    task = partial(_work_on, code_version(), work, RemoteValue.of(shared, folder), folder)
+    futures = [
+        client.submit(task, RemoteValue.of(batches[part], folder), pure=False) for part in slices(len(batches), size)
+    ]
     log.info("  %d partitions on the cluster", len(futures))
     results = []
     for future in track(futures, description):
@@ -126,12 +128,12 @@ def _by_partitions(
 
 def _await_a_worker(client: Any) -> None:
     try:
-        client.wait_for_workers(1, timeout=_PATIENCE)
+        client.wait_for_workers(1, timeout=_WORKER_TIMEOUT)
     except TimeoutError:
-        raise OSError(f"The Dask scheduler has had no worker for {_PATIENCE} seconds. Start one.") from None
+        raise OSError(f"The Dask scheduler has had no worker for {_WORKER_TIMEOUT} seconds. Start one.") from None
 
 
-_opened: dict[str, Any] = {}  # on a worker, what the partitions of its latest job share
+_opened: dict[str, Any] = {}  # on a worker: the shared value of the current job, loaded once for all its partitions
 _opening = Lock()
 
 
@@ -140,7 +142,9 @@ def _forget() -> None:
 
 
 @one_blas_thread()
-def _work_on(version: str, work: Callable[[Any, Any], Any], shared: Parcel, folder: str, partition: Parcel) -> Parcel:
+def _work_on(
+    version: str, work: Callable[[Any, Any], Any], shared: RemoteValue, folder: str, partition: RemoteValue
+) -> RemoteValue:
     if version != code_version():
         raise UserError("A Dask worker has another version of er than this machine. Install the same on all.")
     try:
@@ -152,4 +156,4 @@ def _work_on(version: str, work: Callable[[Any, Any], Any], shared: Parcel, fold
         batches = partition.open()
     except FileNotFoundError:
         raise UserError(f"A Dask worker cannot see {folder}. Give --storage a URL that all can reach.") from None
-    return Parcel.of([work(common, batch) for batch in batches], folder)
+    return RemoteValue.of([work(common, batch) for batch in batches], folder)

@@ -1,4 +1,4 @@
-"""Short names for the content of files, folders and our own code."""
+"""Content hashes of files, folders and this package's code."""
 
 from functools import cache
 from pathlib import Path
@@ -7,7 +7,7 @@ import xxhash
 
 
 def digest(path: Path) -> str:
-    """Of a file, or of a folder's files and their names. What Python and numba compile does not count."""
+    """Hash a file, or a folder's files and their names. `__pycache__` is left out."""
     hasher = xxhash.xxh3_128()
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         name = file.relative_to(path)
@@ -22,5 +22,5 @@ def digest_text(text: str) -> str:
 
 @cache
 def code_version() -> str:
-    """Changes with any file of the package, the shipped prior among them, wherever it is installed."""
+    """A hash of every file of the package, including the shipped prior. The install path does not affect it."""
     return digest(Path(__file__).parents[1])

@@ -1,4 +1,4 @@
-"""Writes that happen whole or not at all."""
+"""Atomic writes of files and folders."""
 
 import ctypes
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def write_file(path: Path, text: str) -> None:
-    """Put the text on the disk itself before returning. A file that already holds it is left alone."""
+    """Write the text atomically, and sync it to disk. A file that already holds it is left alone."""
     content, path = text.encode(), path.resolve()
     if path.is_file() and path.read_bytes() == content:
         return
@@ -53,7 +53,7 @@ def replace_folder(folder: Path, fill: Callable[[Path], object], scratch: Path) 
 
 
 def _exchanged(one: Path, other: Path) -> bool:
-    """Swap two folders in one step, where the system can: between two renames, a reader or a kill finds no folder."""
+    """Swap two folders atomically, where the system can. Two renames would leave a moment with no folder."""
     here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
     rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
     return rename is not None and rename(here, bytes(one), here, bytes(other), exchange) == 0

@@ -1,4 +1,4 @@
-"""Compiled loops, and where numba keeps them."""
+"""Loops compiled by numba, and their cache on disk."""
 
 import logging
 import os
@@ -26,13 +26,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile a loop that allocates nothing.
 
-    Without numba's runtime there are no reference counts, which threads that share an array would fight over.
+    It runs without numba's runtime, whose reference counts slow down threads that share an array.
     """
     return compiled(function, forceinline=True, _nrt=False)
 
 
 def compiled(function: Function, **options: Any) -> Function:
-    """Compile a function with these options of numba's, and keep the result for later runs."""
+    """Compile a function with these numba options, and cache the result for later runs."""
     config: Any = numba.config
     theirs, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.{CacheLocator.__name__}"
     try:
@@ -79,7 +79,7 @@ def _source_hash(module: str) -> str:
 
 @cache
 def _cache_root() -> Path | None:
-    """None where it cannot be written. A shared folder such as /tmp will not do: what numba loads, it runs."""
+    """The cache folder, or None if it is not writable. Never /tmp: numba runs what it loads, so it must be private."""
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("er")) / "kernels"
     try:
         root.mkdir(parents=True, exist_ok=True)
@@ -110,8 +110,8 @@ prefetch = cast(Callable[[Any, Any], None], _prefetch)
 
 
 def one_blas_thread() -> Callable[[Function], Function]:
-    """A decorator for work on small matrices, where BLAS's own threads only spin, and change the order of sums.
+    """A decorator that limits BLAS to one thread. On small matrices more gain nothing, and change the order of sums.
 
-    It knows the libraries that were loaded when it was made.
+    It limits only the libraries that were already loaded when this function was called.
     """
     return cast(Callable[[Function], Function], ThreadpoolController().wrap(limits=1, user_api="blas"))

@@ -1,4 +1,4 @@
-"""Users match personal data, so none of the libraries that we start may report to its makers."""
+"""Turn off the telemetry of every library that er uses, since users match personal data."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""A server on loopback that lives no longer than the process that started it, however that process ends."""
+"""Servers on loopback, and other child processes that stop when their parent ends, even if it is killed."""
 
 import os
 import signal
@@ -47,19 +47,22 @@ class Server:
 
 @contextmanager
 def serving(app: str, log: Path, variables: Mapping[str, str], port: int | None = None) -> Iterator[Server]:
-    """Start the ASGI app, or its factory, named `module:name`, in the log's folder. It is not up yet on entry."""
+    """Start an ASGI app or app factory, `module:name`, in the log's folder. Call `wait_until_up` before using it."""
     try:
         listener = socket.create_server((HOST, port or 0))
     except (OSError, OverflowError) as error:
         raise UserError(f"Port {port} cannot be used ({error}). Choose another.") from None
-    with listener, tethered([__name__, app, str(listener.fileno())], log, variables, [listener.fileno()]) as process:
+    with (
+        listener,
+        child_process([__name__, app, str(listener.fileno())], log, variables, [listener.fileno()]) as process,
+    ):
         server = Server(process, listener.getsockname()[1], log)
         listener.close()
         yield server
 
 
 @contextmanager
-def tethered(
+def child_process(
     module: Sequence[str], log: Path, variables: Mapping[str, str], files: Sequence[int] = ()
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Run a module with its arguments, in the log's folder. The module must stop once `wait_for_parent` returns."""
@@ -81,7 +84,7 @@ def tethered(
         yield process
     finally:
         process.communicate()
-        with suppress(ProcessLookupError, PermissionError):  # what it started, if it was killed
+        with suppress(ProcessLookupError, PermissionError):  # its own children, which remain if it was killed
             os.killpg(process.pid, signal.SIGKILL)
 
 

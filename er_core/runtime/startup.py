@@ -1,13 +1,13 @@
-"""What makes a short-lived process of ours quick."""
+"""Faster start and exit for er's own processes."""
 
 import atexit
 import gc
 
 
 def collect_garbage_seldom() -> None:
-    """Our libraries make many objects as they load, and looking those over for cycles is a fourth of a small run.
+    """Raise the garbage collector's threshold. Scanning the objects that imports create took a quarter of a small run.
 
-    This is for our own processes. The Python API leaves its caller's alone.
+    Only er's own processes call this. The Python API leaves its caller's settings alone.
     """
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -19,7 +19,7 @@ from er_core.runtime.migrations import migrated
 
 FORMAT = 2
 INDEX = "index.json"
-_DAMAGE = (
+_READ_ERRORS = (
     OSError,
     EOFError,
     ValueError,
@@ -41,7 +41,7 @@ def save(value: object, folder: Path, sealed: bool = False) -> None:
     """Write a dataclass, a frame or None into a folder. Equal values give equal bytes.
 
     A dataclass's fields may be arrays, polars frames and series, scalars, tuples, lists, dicts and other dataclasses.
-    What is `sealed` has a checksum, so that `load` notices any damage on its travels.
+    `sealed` adds a checksum, so that `load` notices if the files were damaged or changed.
     """
     folder.mkdir(parents=True, exist_ok=True)
     tree = _write(value, folder, ())
@@ -62,7 +62,7 @@ def load(cls: type[T], folder: Path, *others: type) -> T:
         value = _read(tree, folder, classes)
         if not isinstance(value, cls):
             raise TypeError(f"it holds a {type(value).__name__}")
-    except _DAMAGE as error:
+    except _READ_ERRORS as error:
         raise UserError(
             f"{folder} does not hold a saved {cls.__name__.lower()} ({error}). Check the path, or copy it again."
         ) from error
@@ -70,12 +70,12 @@ def load(cls: type[T], folder: Path, *others: type) -> T:
 
 
 def holds_none(folder: Path) -> bool:
-    """Whether it was None that was saved here. A caller can tell without importing the class that it expects."""
+    """Whether the saved value is None. Unlike `load`, this needs no import of the expected class."""
     return (folder / INDEX).is_file() and (folder / INDEX).read_bytes().split()[-3:] == [b'"value":', b"null", b"}"]
 
 
 def is_sealed(folder: Path) -> bool:
-    """Whether something `sealed` was saved here."""
+    """Whether the folder holds a value that was saved with a checksum."""
     text = (folder / INDEX).read_bytes() if (folder / INDEX).is_file() else b""
     return all(key in text for key in (b'"format":', b'"value":', b'"checksum":'))
 
@@ -85,7 +85,7 @@ def _index(tree: Any, **more: str) -> bytes:
 
 
 def _checksum(tree: Any, folder: Path) -> str:
-    """Of the index's content and not its bytes, whose line ends git may change."""
+    """Hash the index's content and the data files. The index's bytes will not do: git may change its line ends."""
     hasher = xxhash.xxh3_128(json.dumps(tree).encode())
     for file in _files(tree):
         hasher.update((folder / Path(file).name).read_bytes())

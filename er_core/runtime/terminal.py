@@ -1,4 +1,4 @@
-"""Users' text for a terminal."""
+"""Print users' text safely on a terminal."""
 
 import shutil
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ _LONGEST = 600
 
 
 def printable(text: str) -> str:
-    """The text with its control characters blanked, so that a record cannot drive the terminal."""
+    """The text with its control characters blanked, so that a record cannot send escape codes to the terminal."""
     shown = "".join(c if c.isprintable() else " " for c in text[:_LONGEST])
     return shown + "..." * (len(text) > _LONGEST)
 

@@ -1,4 +1,4 @@
-"""Runs that were missed, and runs that died. Every run reads the tables afresh, so one does the work of all."""
+"""Clean up missed and dead flow runs. Every run reads the tables afresh, so one run replaces all that were missed."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -13,13 +13,13 @@ from prefect.states import Cancelled, Crashed
 from er_core.project.status import LastRun
 
 
-def is_answered(last: LastRun | None) -> bool:
-    """Whether this is a deployment's run, and another has begun and ended since it was due."""
+def is_superseded(last: LastRun | None) -> bool:
+    """Whether this is a deployment's run, and another run has started and ended since it was due."""
     return bool(deployment.id and last and last.state != "running" and last.start >= flow_run.scheduled_start_time)
 
 
 def clear_backlog(last: LastRun | None) -> None:
-    """For the run that holds the project's lock: no other is at work, and no overdue one has anything to add."""
+    """Mark the last run as crashed if it died, and skip overdue runs. Call this only with the project's lock held."""
     with get_client(sync_client=True) as client:
         if last and last.state == "running" and last.flow_run not in (None, flow_run.id):
             with suppress(ObjectNotFound):
@@ -36,8 +36,8 @@ def clear_backlog(last: LastRun | None) -> None:
             client.set_flow_run_state(run.id, Cancelled(name="Skipped", message="One run does for all"), force=True)
 
 
-def bury_runs_of(pool: str) -> None:
-    """For a pool that is known to have no worker: whatever Prefect thinks that it is running has died."""
+def mark_runs_crashed(pool: str) -> None:
+    """Mark a pool's pending and running runs as crashed. Call this only when the pool has no worker."""
     begun = FlowRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING"]}}})
     of_pool = WorkPoolFilter.model_validate({"name": {"any_": [pool]}})
     with get_client(sync_client=True) as client:

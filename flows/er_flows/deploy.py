@@ -67,6 +67,6 @@ def _create_pool(client: Any, name: str) -> None:
 
 
 def _tracking() -> dict[str, str]:
-    """The Prefect server keeps a deployment's variables, so a URI that may hold a secret is left to the worker's."""
+    """Pass on MLflow's URI, unless it may hold a secret: the Prefect server stores a deployment's variables."""
     uri = os.environ.get("MLFLOW_TRACKING_URI", "")
     return {"MLFLOW_TRACKING_URI": uri} if uri and "@" not in urlsplit(uri).netloc and "?" not in uri else {}

@@ -1,4 +1,4 @@
-"""A stage on the GPU pool: the flow that a worker there runs, and the wait for it, which always ends."""
+"""Run a stage on the GPU pool: the worker's flow, and the wait for it, which gives up on a dead or absent worker."""
 
 import logging
 import secrets
@@ -30,17 +30,17 @@ from er_flows.watch import as_task, forward_logs
 
 log = logging.getLogger("er_core.flow")
 
-PULSE = "er.pulse"
-SECONDS_BETWEEN_PULSES = 5
-SECONDS_OF_SILENCE = 120
+HEARTBEAT = "er.heartbeat"
+SECONDS_BETWEEN_HEARTBEATS = 5
+HEARTBEAT_TIMEOUT = 120
 MISSED_HEARTBEATS = 3
 
 
 @flow(name=STAGE_FLOW)
 def make_stage(folder: str, name: str, stage: str, ticket: str, remote: dict[str, str] | None = None) -> None:
-    """Make a stage's output under `ticket`. A worker that was given up for dead can so harm no later run."""
+    """Write a stage's output under the unique `ticket`, so that a worker presumed dead cannot harm a later run."""
     forward_logs()
-    with _pulsing(), TemporaryDirectory() as scratch:
+    with _heartbeats(), TemporaryDirectory() as scratch:
         project = Project(Path(scratch if remote else folder))
         handover = remote and Handover.at(workers_config(remote), remote["name"], name)
         if handover:
@@ -53,7 +53,7 @@ def make_stage(folder: str, name: str, stage: str, ticket: str, remote: dict[str
 
 
 def on_gpu_worker(pipeline: Any, driver: Driver, stage: Stage, output: Path) -> bool:
-    """Have a worker of the GPU pool make the stage's output in this folder, or log why none did."""
+    """Have a GPU worker write the stage's output to this folder. Return False, and log why, if none did."""
     with get_client(sync_client=True) as client:
         try:
             deployment = client.read_deployment_by_name(f"{STAGE_FLOW}/{deployment_name(driver.project)}")
@@ -61,12 +61,12 @@ def on_gpu_worker(pipeline: Any, driver: Driver, stage: Stage, output: Path) -> 
             return False
         pool = str(deployment.work_pool_name)
         if _is_live(client, pool):
-            trouble = _hand_over(client, pipeline, driver, stage, deployment, output)
+            failure = _hand_over(client, pipeline, driver, stage, deployment, output)
         else:
-            trouble = "it has no live worker"
-    if trouble:
-        log.warning("%s runs here, and not on the pool %s: %s", stage.name, pool, trouble)
-    return not trouble
+            failure = "it has no live worker"
+    if failure:
+        log.warning("%s runs here, and not on the pool %s: %s", stage.name, pool, failure)
+    return not failure
 
 
 def _hand_over(client: Any, pipeline: Any, driver: Driver, stage: Stage, deployment: Any, output: Path) -> str | None:
@@ -74,14 +74,14 @@ def _hand_over(client: Any, pipeline: Any, driver: Driver, stage: Stage, deploym
     remote = address_of(pipeline.config, gpu.remote) if gpu.remote else None
     handover = remote and Handover.at(pipeline.config, remote["name"], deployment.name)
     (made := project["handed"] / ticket).mkdir(parents=True)
-    log.info("%s, on the pool %s", stage.doing, deployment.work_pool_name)
+    log.info("%s, on the pool %s", stage.description, deployment.work_pool_name)
     try:
         if handover:
             handover.send(f"{ticket}-in", project.root, [project[name] for name in ("params", *stage.needs)])
         parameters = {"stage": stage.name, "ticket": ticket, "remote": remote}
         run: Any = run_deployment(deployment.id, parameters=parameters, flow_run_name=stage.name, timeout=0)
-        if trouble := _wait_for(client, run.id, deployment.work_pool_name, gpu.wait_seconds):
-            return trouble
+        if failure := _wait_for(client, run.id, deployment.work_pool_name, gpu.wait_seconds):
+            return failure
         if handover:
             handover.receive(f"{ticket}-out", project.root)
     finally:
@@ -93,28 +93,28 @@ def _hand_over(client: Any, pipeline: Any, driver: Driver, stage: Stage, deploym
     return None
 
 
-def _wait_for(client: Any, run_id: UUID, pool: str, patience: int) -> str | None:
-    """Why the run did not complete, if it did not. Prefect leaves a dead worker's run `Running` for good."""
+def _wait_for(client: Any, run_id: UUID, pool: str, timeout: int) -> str | None:
+    """Return None when the run completes, or else the reason. Prefect leaves a dead worker's run `Running` for ever."""
     began = heard = time.monotonic()
-    pulse = None
+    beat = None
     while not (run := client.read_flow_run(run_id)).state.is_final():
         now, running = time.monotonic(), run.state.is_running()
-        if not running or run.labels.get(PULSE) != pulse:
-            heard, pulse = now, run.labels.get(PULSE)
-        if not _is_live(client, pool) or now - heard > SECONDS_OF_SILENCE:
-            trouble = "its worker died"
-        elif not running and now - began > patience:
-            trouble = f"no worker took it within {patience} seconds"
+        if not running or run.labels.get(HEARTBEAT) != beat:
+            heard, beat = now, run.labels.get(HEARTBEAT)
+        if not _is_live(client, pool) or now - heard > HEARTBEAT_TIMEOUT:
+            failure = "its worker died"
+        elif not running and now - began > timeout:
+            failure = f"no worker took it within {timeout} seconds"
         else:
             time.sleep(min(1 + (now - began) / 30, 5))
             continue
-        client.set_flow_run_state(run_id, Cancelled(message=f"It ran on the CPU pool: {trouble}"), force=True)
-        return trouble
+        client.set_flow_run_state(run_id, Cancelled(message=f"It ran on the CPU pool: {failure}"), force=True)
+        return failure
     return None if run.state.is_completed() else f"it ended there as {run.state.name} ({run.state.message})"
 
 
 def _is_live(client: Any, pool: str) -> bool:
-    """By the heartbeats themselves, since the server takes its time to call a killed worker offline."""
+    """Whether the pool has a worker with a recent heartbeat. The server is slow to mark a killed worker offline."""
     now = datetime.now(UTC)
     return not client.read_work_pool(pool).is_paused and any(
         now - worker.last_heartbeat_time
@@ -125,18 +125,18 @@ def _is_live(client: Any, pool: str) -> bool:
 
 
 @contextmanager
-def _pulsing() -> Iterator[None]:
-    """Show that this run is alive, which the heartbeat of another worker in its pool does not."""
+def _heartbeats() -> Iterator[None]:
+    """Send heartbeats for this run. The pool's own may come from another worker, so they do not show it is alive."""
     done, run_id = threading.Event(), UUID(flow_run.id)
 
-    def pulse() -> None:
+    def beat() -> None:
         for number in count():
-            if done.wait(SECONDS_BETWEEN_PULSES):
+            if done.wait(SECONDS_BETWEEN_HEARTBEATS):
                 return
             with suppress(Exception), get_client(sync_client=True) as client:
-                client.update_flow_run_labels(run_id, {PULSE: number})
+                client.update_flow_run_labels(run_id, {HEARTBEAT: number})
 
-    threading.Thread(target=pulse, daemon=True).start()
+    threading.Thread(target=beat, daemon=True).start()
     try:
         yield
     finally:

@@ -1,4 +1,4 @@
-"""How a stage's inputs reach a worker that shares no folder, and how its output comes back: through a DVC remote."""
+"""Send a stage's inputs and output through a DVC remote, for a worker that shares no folder with the project."""
 
 import tarfile
 from collections.abc import Iterable
@@ -26,17 +26,17 @@ class Handover:
         fs = kind(**options)
         return cls(fs, fs.join(root, "er-handover", project))
 
-    def send(self, parcel: str, root: Path, paths: Iterable[Path]) -> None:
+    def send(self, name: str, root: Path, paths: Iterable[Path]) -> None:
         with TemporaryDirectory() as scratch:
-            with tarfile.open(file := Path(scratch, "parcel"), "w", dereference=True) as archive:
+            with tarfile.open(file := Path(scratch, "archive"), "w", dereference=True) as archive:
                 for path in paths:
                     archive.add(path, path.relative_to(root).as_posix())
             self.fs.makedirs(self.folder, exist_ok=True)
-            self.fs.put_file(str(file), self.fs.join(self.folder, f"{parcel}.tar"))
+            self.fs.put_file(str(file), self.fs.join(self.folder, f"{name}.tar"))
 
-    def receive(self, parcel: str, root: Path) -> None:
+    def receive(self, name: str, root: Path) -> None:
         with TemporaryDirectory() as scratch:
-            self.fs.get_file(self.fs.join(self.folder, f"{parcel}.tar"), file := str(Path(scratch, "parcel")))
+            self.fs.get_file(self.fs.join(self.folder, f"{name}.tar"), file := str(Path(scratch, "archive")))
             with tarfile.open(file) as archive:
                 archive.extractall(root, filter="data")
 
@@ -46,7 +46,7 @@ class Handover:
 
 
 def address_of(config: Any, remote: str) -> dict[str, str]:
-    """All that a worker is told of the remote. Its credentials are the worker's own, as DVC finds them there."""
+    """The remote's name and URL, which is all that a worker is sent. The worker uses its own DVC credentials."""
     if not (options := config["remote"].get(remote.lower())):
         raise UserError(f"gpu.remote: the project has no DVC remote {remote!r}. `dvc remote add {remote} URL` adds it.")
     if urlsplit(options["url"]).password:

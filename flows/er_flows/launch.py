@@ -25,7 +25,7 @@ SERVER = {
     "PREFECT_SERVER_UI_STATIC_DIRECTORY": "pages",
     "PREFECT_SERVER_UI_API_URL": "/api",
 }
-# A server for one run shows no pages, and must have written the last task down by the time that it stops.
+# A server for one run needs no UI, and must record the last task before it stops.
 FOR_ONE_RUN = {"PREFECT_SERVER_UI_ENABLED": "false", "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.1"}
 
 
@@ -38,7 +38,7 @@ def password_file(project: Project) -> Path:
 
 
 def address_file(project: Project) -> Path:
-    """Where `er serve` says that its server is. That holds only while the `serve` lock is taken."""
+    """The file with the URL of `er serve`'s server. It is valid only while the `serve` lock is held."""
     return prefect_home(project) / "address"
 
 

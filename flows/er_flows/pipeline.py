@@ -10,7 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 from prefect.states import Completed
 
-from er_core.label.nightly_questions import leave_questions
+from er_core.label.nightly_questions import write_questions
 from er_core.params import Params
 from er_core.pipeline.stage_call import announced
 from er_core.pipeline.table import STAGES
@@ -22,16 +22,16 @@ from er_core.project.status import last_run, recorded
 from er_core.project.tracking.retention import prune
 from er_core.project.tracking.runs import track
 from er_core.runtime import progress
-from er_flows.backlog import clear_backlog, is_answered
+from er_flows.backlog import clear_backlog, is_superseded
 from er_flows.gpu import on_gpu_worker
 from er_flows.names import FLOW
-from er_flows.stages import is_changed, mend_pipeline, open_pipeline, reproduce, stages_in_order
+from er_flows.stages import is_changed, open_pipeline, repair_pipeline, reproduce, stages_in_order
 from er_flows.watch import as_task, forward_logs
 
 log = logging.getLogger("er_core.flow")
 
 track_run = task(name="track", cache_policy=NO_CACHE)(track)
-ask_later = task(name="questions", cache_policy=NO_CACHE)(leave_questions)
+write_questions_task = task(name="questions", cache_policy=NO_CACHE)(write_questions)
 prune_runs = task(name="prune", cache_policy=NO_CACHE)(prune)
 
 
@@ -41,10 +41,10 @@ def resolve_entities(folder: str) -> Any:
     forward_logs()
     project = Project(Path(folder).resolve())
     project.check_exists()
-    # A lock of the system's, which ends with its process. One of Prefect's would outlive a killed worker.
+    # A file lock is released when its process dies. A Prefect lock would outlive a killed worker.
     with project.locked():
         last = last_run(project)
-        if is_answered(last):
+        if is_superseded(last):
             return Completed(name="Skipped", message="A later run has done this one's work")
         with recorded(project, flow_run.id):
             clear_backlog(last)
@@ -58,13 +58,13 @@ def _run(project: Project, after_a_failure: bool) -> str | None:
     with refreshed(project, settings) as values:
         values.clear()  # each stage is a process of its own
         if after_a_failure:
-            mend_pipeline(project)
+            repair_pipeline(project)
         with open_pipeline(project) as pipeline:
             for name, follows in progress.track(stages_in_order(pipeline).items(), "Stages"):
                 stage, before = run_stage.with_options(name=name), [done[other] for other in follows]
                 done[name] = stage(pipeline, project, params, name, wait_for=before, return_state=True)
                 done[name].result()
-            ask_later(project, params, wait_for=[done["publish"]])
+            write_questions_task(project, params, wait_for=[done["publish"]])
             run_id = track_run(project, params, wait_for=[done["publish"]])
             if params.tracking.keep_days is not None:
                 prune_runs(project, pipeline, params.tracking.keep_days)
@@ -77,20 +77,20 @@ def run_stage(pipeline: Any, project: Project, params: Params, name: str) -> Any
     force = name == "publish" and (project["publish"] / EXPERIMENT).exists()
     stage, driver = STAGES.get(name), Driver(project, params)
     try:
-        if stage and stage.busy(params) and (stage.on_gpu(params) or "labels" in stage.needs):
-            # DVC notes the labels' hash as a stage ends, and so takes answers given meanwhile for learned.
+        if stage and stage.enabled(params) and (stage.on_gpu(params) or "labels" in stage.needs):
+            # DVC hashes the labels when a stage ends, so it would count answers given during the stage as learned.
             changed = is_changed(pipeline, name)
             force = not changed and not driver.is_current(stage)
             if changed or force:
-                _make_ahead(pipeline, driver, name)
+                _precompute(pipeline, driver, name)
         ran = reproduce(pipeline, name, force)
     finally:
         shutil.rmtree(project["handed"], ignore_errors=True)
     return None if ran else Completed(name="Skipped", message="Up to date")
 
 
-def _make_ahead(pipeline: Any, driver: Driver, name: str) -> None:
-    """Make the output that DVC's command will take over: on the GPU pool or, to show its rounds as tasks, here."""
+def _precompute(pipeline: Any, driver: Driver, name: str) -> None:
+    """Compute the output for DVC's command to pick up: on the GPU pool, or here so that `learn`'s rounds are tasks."""
     stage, handed = STAGES[name], driver.project["handed"] / name
     shutil.rmtree(driver.project["handed"], ignore_errors=True)
     if stage.on_gpu(driver.params) and on_gpu_worker(pipeline, driver, stage, handed):

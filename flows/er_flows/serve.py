@@ -15,13 +15,13 @@ from er_core.project.status import Schedule
 from er_core.project.tracking.mlflow_ui import mlflow_ui
 from er_core.runtime.files import write_file
 from er_core.runtime.privacy import switch_telemetry_off
-from er_core.runtime.servers import Server, tethered
+from er_core.runtime.servers import Server, child_process
 from er_flows.launch import address_file, own_server, prefect_home
 
 log = logging.getLogger("er_core.flow")
 
 WORKER = {"PREFECT_WORKER_HEARTBEAT_SECONDS": "10", "PREFECT_WORKER_QUERY_SECONDS": "2"}
-SECONDS_BETWEEN_LOOKS = 2
+SECONDS_BETWEEN_CHECKS = 2
 
 
 @dataclass(frozen=True)
@@ -35,25 +35,25 @@ class Service:
 
     def keep_running(self) -> None:
         """Start the workers, and start one again whenever it dies. This returns only by an exception."""
-        from er_flows.backlog import bury_runs_of
+        from er_flows.backlog import mark_runs_crashed
 
         running: dict[str, Popen[bytes]] = {}
         with ExitStack() as stacks:
-            lives = {pool: stacks.enter_context(ExitStack()) for pool in self.pools}
+            workers = {pool: stacks.enter_context(ExitStack()) for pool in self.pools}
             while True:
                 for server in filter(None, (self.prefect, self.mlflow)):
                     if server.process.poll() is not None:
                         raise OSError(f"The server at {server.url} has stopped. Its log is {server.log}.")
-                for pool, life in lives.items():
+                for pool, worker in workers.items():
                     file = prefect_home(self.project) / f"worker-{pool}.log"
                     if pool in running and running[pool].poll() is not None:
                         log.warning("The worker of the pool %s died, and is started again. Its log is %s.", pool, file)
-                        life.close()
+                        worker.close()
                         del running[pool]
                     if pool not in running:
-                        bury_runs_of(pool)
-                        running[pool] = life.enter_context(tethered(["er_flows.worker", pool], file, WORKER))
-                time.sleep(SECONDS_BETWEEN_LOOKS)
+                        mark_runs_crashed(pool)
+                        running[pool] = worker.enter_context(child_process(["er_flows.worker", pool], file, WORKER))
+                time.sleep(SECONDS_BETWEEN_CHECKS)
 
 
 @contextmanager

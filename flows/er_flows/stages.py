@@ -17,7 +17,7 @@ from er_core.runtime.privacy import switch_telemetry_off
 
 @contextmanager
 def open_pipeline(project: Project) -> Iterator[Any]:
-    """DVC's `Repo`. It takes stage names relative to the current folder, so that is the project's for the while."""
+    """Open DVC's `Repo`, and change to the project's folder meanwhile, since DVC resolves stage names from there."""
     if "{" in str(project.root) or "}" in str(project.root):
         raise UserError(f"DVC cannot work in {project.root}, whose path has a brace in it. Rename the folder.")
     switch_telemetry_off()
@@ -29,14 +29,14 @@ def open_pipeline(project: Project) -> Iterator[Any]:
 
 
 def stages_in_order(pipeline: Any) -> dict[str, list[str]]:
-    """Each stage of the project's own dvc.yaml with those that it follows, which come before it."""
+    """The stages of the project's own dvc.yaml in running order, each with the stages that it depends on."""
     graph = pipeline.index.graph
     follows = {stage.name: [other.name for other in graph[stage]] for stage in graph if stage.relpath == "dvc.yaml"}
     return {name: follows[name] for name in TopologicalSorter(follows).static_order()}
 
 
-def mend_pipeline(project: Project) -> None:
-    """DVC writes these two files in place, so a kill or a full disk can leave them cut short. Both are made again."""
+def repair_pipeline(project: Project) -> None:
+    """Delete DVC's rwlock, and dvc.lock if it is unreadable. A kill or a full disk can truncate either."""
     from dvc.exceptions import DvcException
 
     (project.root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
@@ -64,8 +64,8 @@ def reproduce(pipeline: Any, name: str, force: bool = False) -> bool:
             variables = {"PATH": path, "ER_ERROR_FILE": str(error_file)}
             return bool(pipeline.reproduce(name, single_item=True, force=force, run_env=variables))
         except DvcException as error:
-            mistake, trouble = (error_file.with_suffix(status) for status in (".2", ".1"))
+            mistake, failure = (error_file.with_suffix(status) for status in (".2", ".1"))
             if mistake.exists():
                 raise UserError(mistake.read_text(encoding="utf-8")) from None
-            cause = trouble.read_text(encoding="utf-8") if trouble.exists() else error.__cause__ or error
+            cause = failure.read_text(encoding="utf-8") if failure.exists() else error.__cause__ or error
             raise OSError(f"The stage {name} failed: {cause}") from error

@@ -1,4 +1,4 @@
-"""What Prefect's pages show of the work inside a stage."""
+"""Show a stage's steps and log lines in Prefect's UI."""
 
 import logging
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from prefect.logging.handlers import APILogHandler
 
 
 def as_task(name: str, work: Callable[[], Any]) -> Any:
-    """A `Step`. The work is no parameter, so that Prefect does not look through the records that it holds."""
+    """A `Step` that runs the work as a task. It is a closure, so that Prefect does not inspect the records in it."""
     results = []
     task(name=name, cache_policy=NO_CACHE)(lambda: results.append(work()))()
     return results[0]

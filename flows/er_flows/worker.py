@@ -1,4 +1,4 @@
-"""A Prefect worker that lives no longer than `er serve`, and takes its runs with it."""
+"""A Prefect worker that stops, with its runs, when `er serve` ends."""
 
 import os
 import signal

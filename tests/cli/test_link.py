@@ -14,7 +14,7 @@ def text(path):
 
 
 def ran(printed):
-    return [name for name, stage in STAGES.items() if stage.doing in printed.err.splitlines()]
+    return [name for name, stage in STAGES.items() if stage.description in printed.err.splitlines()]
 
 
 @pytest.fixture

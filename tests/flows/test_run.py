@@ -54,7 +54,7 @@ def test_the_flow_gives_the_same_results_with_a_task_for_each_stage(first, conte
 
 
 def test_a_run_prints_no_librarys_noise_and_leaves_no_server(first):
-    stages = (stage.doing for name, stage in STAGES.items() if name not in ("embed", "baselines"))
+    stages = (stage.description for name, stage in STAGES.items() if name not in ("embed", "rank", "baselines"))
     ours = ["Starting Prefect", *stages, "Tracking the run in MLflow"]
     ours.append("Version 1 of the model my-HOME-50-20-a is now the champion: there was none")
     assert [line for line in first.printed.stderr.splitlines() if not line.endswith(" of 20 labels")] == ours

@@ -47,7 +47,7 @@ def test_a_write_that_fails_as_on_a_full_disk(night, changed):
     for stage in STAGES.values():
 
         def fill_the_disk(record, stage=stage):
-            if record.msg == stage.doing:
+            if record.msg == stage.description:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (20, limits[1]))
             return False
 

@@ -143,16 +143,16 @@ def test_a_result_that_merges_far_more_than_usual_is_refused_unless_it_is_an_exp
 
 
 def test_questions_that_somebody_has_answered_are_put_aside_and_not_overwritten(night):
-    from er_core.label.nightly_questions import leave_questions
+    from er_core.label.nightly_questions import write_questions
     from er_core.project.settings import open_settings
 
     file, params = night.project["questions"], open_settings(night.project).params
-    leave_questions(night.project, params)
+    write_questions(night.project, params)
     pl.read_csv(file, infer_schema=False).with_columns(label=pl.lit("no")).write_csv(file)
     answered = file.read_bytes()
     for rows in (-1, -2):
         night.export(night.table.head(rows))
         night.run()
-        leave_questions(night.project, params)
+        write_questions(night.project, params)
     assert [aside.read_bytes() for aside in file.parent.glob("questions-*")] == [answered]
     assert pl.read_csv(file)["label"].is_null().all()

@@ -1,8 +1,8 @@
-"""How good a result is, with no truth: a stratified random sample of pairs, and what its answers say."""
+"""The audit: estimate precision and recall with no truth, from labels on a stratified random sample of pairs."""
 
 from er_core.evaluate.audit.estimate import Estimate, Interval, estimate
-from er_core.evaluate.audit.second_search import search_beyond
+from er_core.evaluate.audit.second_search import search_missed_pairs
 from er_core.evaluate.audit.stored_audit import Audit, Finding
 from er_core.evaluate.audit.strata import Sample, draw_sample
 
-__all__ = ["Audit", "Estimate", "Finding", "Interval", "Sample", "draw_sample", "estimate", "search_beyond"]
+__all__ = ["Audit", "Estimate", "Finding", "Interval", "Sample", "draw_sample", "estimate", "search_missed_pairs"]

@@ -1,8 +1,8 @@
-"""Precision and recall from a sample's answers, as a posterior over the number of mistakes in each stratum.
+"""Precision and recall from a sample's answers, as a posterior over the number of errors in each stratum.
 
-A hundred answers cannot bound the mistakes among a million rejected pairs by counting alone. So the strata share a
-curve, from the model's doubt to the true rate of mistakes, whose height and slope are unknown; each stratum's own rate
-is Beta-distributed about that curve, loosely enough that its answers overrule it.
+A hundred answers cannot bound the errors among a million rejected pairs by counting alone. So the strata share a
+calibration curve, from the model's log odds of an error to the true error rate, with an unknown intercept and slope.
+Each stratum's own rate has a Beta prior around that curve, weak enough for its answers to override it.
 """
 
 from dataclasses import astuple, dataclass, replace
@@ -14,12 +14,12 @@ from er_core.core.logistic import sigmoid
 from er_core.evaluate.audit.strata import Sample, Stratum
 
 _DRAWS = 4000
-_SHIFT = 2.0  # the standard deviation of the curve's height, in log odds
+_INTERCEPT_DEVIATION = 2.0  # in log odds
 _SLOPES = 0.55, 2.5
-_BLIND = 1e-4, 0.3  # the share of matches that are wrong however sure the model is
-_BLIND_MISSES = 0.15  # how many are missed in that way, for each of those
-_TIGHTNESS = 1.0  # the curve is worth as much as this many mistakes seen in a stratum
-_LEAST_REACH = 0.5  # the second search may do this much worse on what blocking lost than on the weakest matches
+_CONFIDENT_ERRORS = 1e-4, 0.3  # the share of matches that are wrong however sure the model is
+_MISSES_PER_CONFIDENT_ERROR = 0.15  # confidently rejected true matches, for each confident false match
+_PRIOR_STRENGTH = 1.0  # the curve is worth as much as this many mistakes seen in a stratum
+_LEAST_REACH = 0.5  # the second search's recall on the matches lost in blocking, at least, as a share of `reach`
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Interval:
 
 @dataclass(frozen=True)
 class Estimate:
-    """`lost` counts the true pairs that blocking never offered, which `recall` allows for."""
+    """`lost` counts the true pairs that blocking missed. `recall` counts them as missed too."""
 
     precision: Interval
     recall: Interval
@@ -66,7 +66,7 @@ class Estimate:
 def estimate(sample: Sample, answers: Floats) -> Estimate:
     """`answers` has 1, 0, 0.5 for unsure or NaN for unanswered, for each question.
 
-    Half of the draws take every unsure answer for a mistake of the result's, and half take none for one.
+    Half of the posterior draws count every unsure answer as an error in the result, and half count none.
     """
     rng = np.random.default_rng(0)
     drawn_from, count = np.array(sample.drawn_from, np.int64), len(sample.strata)
@@ -81,8 +81,10 @@ def estimate(sample: Sample, answers: Floats) -> Estimate:
     for matched in (True, False):
         which = np.flatnonzero((part == "matched") == matched)
         strata = [sample.strata[at] for at in which]
-        # Matches that the model is blind to lie anywhere among the rest.
-        blind = 1 if matched else min(1, _BLIND_MISSES * sample.matched / max(1, sum(s.size for s in strata)))
+        # True matches that the model confidently rejects are spread evenly over the unmatched pairs.
+        blind = (
+            1 if matched else min(1, _MISSES_PER_CONFIDENT_ERROR * sample.matched / max(1, sum(s.size for s in strata)))
+        )
         readings = (_mistakes(strata, seen[which], found[which], blind, rng) for found in (wrong, wrong + unsure))
         mistakes[:, which] = np.vstack(list(readings))
     false, rejected, beyond = (mistakes[:, part == name].sum(axis=1) for name in ("matched", "rejected", "beyond"))
@@ -105,9 +107,9 @@ def _mistakes(strata: list[Stratum], seen: Ints, found: Ints, blind: float, rng:
         return np.exp(rng.uniform(np.log(bounds[0]), np.log(bounds[1]), (_DRAWS, 1)))
 
     size, doubt = np.array([s.size for s in strata]), np.array([s.doubt for s in strata])
-    rate = sigmoid(rng.normal(0, _SHIFT, (_DRAWS, 1)) + log_uniform(_SLOPES) * doubt)
-    rate = (rate + blind * (1 - rate) * log_uniform(_BLIND)).clip(1e-9, 1 - 1e-9)
-    strength = _TIGHTNESS / np.minimum(rate, 1 - rate)
+    rate = sigmoid(rng.normal(0, _INTERCEPT_DEVIATION, (_DRAWS, 1)) + log_uniform(_SLOPES) * doubt)
+    rate = (rate + blind * (1 - rate) * log_uniform(_CONFIDENT_ERRORS)).clip(1e-9, 1 - 1e-9)
+    strength = _PRIOR_STRENGTH / np.minimum(rate, 1 - rate)
     wrong, right = strength * rate, strength * (1 - rate)
     evidence = (betaln(wrong + found, right + seen - found) - betaln(wrong, right)).sum(axis=1)
     likelihood = np.exp(evidence - evidence.max())

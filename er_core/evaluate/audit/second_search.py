@@ -1,4 +1,4 @@
-"""A second search for matches, made another way for some of the records, to see what blocking left out."""
+"""A second search for matches, on a sample of records and by another method, to estimate what blocking missed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,22 +12,22 @@ from er_core.core.records import Records
 from er_core.resolve.outcome import Outcome, Weighted
 
 _SEARCHED = 1500  # records
-_VISITS = 2000  # for each: records that share one of its words, from the rarest word on
+_VISITS = 2000  # the most records visited for each one, through its words, rarest first
 _KEPT = 20
 
 
 @dataclass(frozen=True)
-class Beyond:
-    """Pairs that were no candidates, weighted up to the whole table.
+class MissedPairs:
+    """Pairs that were not candidates, with weights that scale the sample up to the whole table.
 
-    `reach` is the share of the result's weaker matches that this search finds too.
+    `reach` is this search's recall on the result's weakest matches.
     """
 
     found: Weighted
     reach: float
 
 
-def search_beyond(outcome: Outcome, score: Callable[[Pairs], Floats], seed: int = 0) -> Beyond:
+def search_missed_pairs(outcome: Outcome, score: Callable[[Pairs], Floats], seed: int = 0) -> MissedPairs:
     """`score` gives the log odds of any sorted pairs of records."""
     records, group = outcome.records, outcome.group
     searched = np.zeros(len(records), np.bool_)
@@ -38,17 +38,17 @@ def search_beyond(outcome: Outcome, score: Callable[[Pairs], Floats], seed: int 
     groups = outcome.groups_of(rows)
     known = np.concatenate([outcome.groups_of(p).keys for p in (records.rows_of(outcome.pairs), outcome.answers.pairs)])
     new = np.flatnonzero((groups.left != groups.right) & ~np.isin(groups.keys, known) & outcome.rules.allow(rows))
-    # A record speaks for its copies, paired with the whole group that it found. Either end could have found a pair.
+    # A pair stands for the record's copies times the other's group, halved because either end could have found it.
     theirs = group[records.row_start[other]]
     new = new[np.unique(Pairs(own[new], theirs[new]).keys, return_index=True)[1]]
     weight = np.diff(records.row_start)[own[new]] * np.diff(outcome.members[0])[theirs[new]] / (2 * searched.mean())
     keys, which = np.unique(pairs.keys[new], return_inverse=True)
     logit = score(Pairs.from_keys(keys))[which] if len(keys) else np.zeros(0)
-    return Beyond(Weighted(rows[new], weight, logit), _reach(outcome, searched, Pairs(own, other)))
+    return MissedPairs(Weighted(rows[new], weight, logit), _reach(outcome, searched, Pairs(own, other)))
 
 
 def _nearest(records: Records, searched: np.ndarray) -> tuple[Ints, Ints]:
-    """Each searched record with those nearest to it, by the cosine of their words' inverse frequencies."""
+    """Each searched record's nearest neighbours, by the cosine of IDF-weighted words."""
     text = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
     words = (
         records.text.select(record=pl.int_range(pl.len(), dtype=pl.Int32), word=text.str.split(" ").list.unique())
@@ -75,7 +75,7 @@ def _nearest(records: Records, searched: np.ndarray) -> tuple[Ints, Ints]:
 
 
 def _reach(outcome: Outcome, searched: np.ndarray, found: Pairs) -> float:
-    """Matches that blocking loses are hard ones, so the search is tried on the weakest tenth of those that it kept."""
+    """The search's recall on the weakest tenth of the matches, which are the most like those that blocking misses."""
     records, matched = outcome.records, outcome.matched
     ends = records.records_of(matched.pairs[np.argsort(matched.logit, kind="stable")])
     own, other = np.column_stack([ends.left, ends.right]).ravel(), np.column_stack([ends.right, ends.left]).ravel()

@@ -1,4 +1,4 @@
-"""An audit as it is kept: by ids, so that it can be answered later, and set beside a result that has since changed."""
+"""An audit as stored. Pairs are named by id, so it can be answered later and compared with a changed result."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,10 @@ _PAIR = [*IDS, "left_hash", "right_hash"]
 
 @dataclass(frozen=True)
 class Audit:
-    """A sample of one result, which had `labels` labels. `witnesses` are a random few of the pairs that it matched."""
+    """A sample of one result, which had `labels` labels.
+
+    `witnesses` is a random sample of its matched pairs, from which later changes to the result are estimated.
+    """
 
     sample: Sample
     questions: pl.DataFrame
@@ -39,7 +42,7 @@ class Audit:
         return self.questions.filter(self.answers(labels).is_null())
 
     def estimate(self, labels: pl.DataFrame) -> Estimate | None:
-        """None until there are enough answers that they, and not the model, have the say."""
+        """None until there are enough answers to outweigh the model's own probabilities."""
         answers = self.answers(labels)
         if answers.count() < min(FEWEST_ANSWERS, len(answers)):
             return None
@@ -48,7 +51,7 @@ class Audit:
 
 @dataclass(frozen=True)
 class Finding:
-    """What an audit found, and about what share of the matched pairs has `changed` since it was drawn."""
+    """An audit's estimate, and roughly what share of the matched pairs has `changed` since it was drawn."""
 
     estimate: Estimate
     labels: int

@@ -1,4 +1,4 @@
-"""Draw the pairs to ask about. Within a stratum every pair is as likely as any other, whatever the model thinks."""
+"""Draw an audit's stratified sample. Within a stratum every pair is equally likely, whatever its score."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,14 +8,14 @@ import numpy as np
 from er_core.core.arrays import Floats, Ints
 from er_core.core.logistic import log_odds, sigmoid
 from er_core.core.pairs import Pairs
-from er_core.evaluate.audit.second_search import Beyond
+from er_core.evaluate.audit.second_search import MissedPairs
 from er_core.resolve.outcome import Outcome, Weighted
 
 Part = Literal["matched", "rejected", "beyond"]
 
 SHARE_OF_QUESTIONS: dict[Part, float] = {"matched": 0.45, "rejected": 0.45, "beyond": 0.1}
 _BANDS = (-9.0, -7.0, -5.5, -4.0, -2.5, -1.0)  # of the log odds that the result is wrong about a pair
-_HUMILITY = 0.6  # scales the log odds when questions are shared out, so that confident strata get some
+_TEMPERING = 0.6  # scales the log odds when questions are shared out, so that confident strata get some
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Stratum:
 
 @dataclass(frozen=True)
 class Sample:
-    """The strata, and the one that each question came from. Pairs that had a label already are in none.
+    """The strata, and the one that each question came from. Pairs that already had a label are in no stratum.
 
-    `matched` counts the result's links, or pairs within clusters. `reach` is that of the search beyond the candidates.
+    `matched` counts the result's links, or its pairs within clusters. `reach` is the second search's recall.
     """
 
     strata: tuple[Stratum, ...]
@@ -40,8 +40,8 @@ class Sample:
     reach: float
 
 
-def draw_sample(outcome: Outcome, beyond: Beyond, count: int, seed: int = 0) -> tuple[Sample, Pairs]:
-    """Up to `count` pairs of rows, shuffled, so that nothing shows what the result says and any first few will do."""
+def draw_sample(outcome: Outcome, beyond: MissedPairs, count: int, seed: int = 0) -> tuple[Sample, Pairs]:
+    """Up to `count` pairs of rows. They are shuffled, so the order reveals nothing and any prefix is a fair sample."""
     rng = np.random.default_rng(seed)
     matched = outcome.matched
     parts: dict[Part, Weighted] = {
@@ -52,7 +52,7 @@ def draw_sample(outcome: Outcome, beyond: Beyond, count: int, seed: int = 0) -> 
     strata: list[Stratum] = []
     drawn, turns, drawn_from = [], [], []
     for part, pairs in parts.items():
-        # A rival or a limit on links spoke against a pair that was rejected in spite of its score.
+        # A pair rejected despite a high score lost to a rival or a limit on links, so it counts as even odds.
         doubt = -pairs.logit if part == "matched" else pairs.logit.clip(max=0)
         band = np.digitize(doubt, _BANDS)
         layers = [(pairs[band == number], doubt[band == number]) for number in np.unique(band)]
@@ -75,8 +75,8 @@ def _stratum(part: Part, weight: Floats, doubt: Floats) -> Stratum:
 
 
 def _shares(strata: list[Stratum]) -> Floats:
-    """Between shares by the mistakes expected, and equal shares, which would find those that are not expected."""
-    expected = np.array([stratum.size * sigmoid(np.array(_HUMILITY * stratum.doubt)) for stratum in strata])
+    """Each stratum's share of the questions: by the square root of its expected errors, so that none is starved."""
+    expected = np.array([stratum.size * sigmoid(np.array(_TEMPERING * stratum.doubt)) for stratum in strata])
     return expected**0.5 / (expected**0.5).sum()
 
 

@@ -1,4 +1,4 @@
-"""Serve one session on loopback. Every address starts with a token that only the terminal that started it knows."""
+"""Serve one session on loopback. Every URL starts with a secret token, which is printed only in the terminal."""
 
 import json
 import secrets
@@ -37,7 +37,7 @@ class Page(ThreadingHTTPServer):
             super().__init__((HOST, port), _Request)
         except (OSError, OverflowError) as error:
             raise UserError(f"Port {port} cannot be used ({error}). Choose another.") from None
-        self.session, self.token, self.turn = session, secrets.token_urlsafe(24), Lock()
+        self.session, self.token, self.lock = session, secrets.token_urlsafe(24), Lock()
 
     @property
     def url(self) -> str:
@@ -50,14 +50,14 @@ class _Request(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        if (name := self._admitted()) in _FILES:
+        if (name := self._authorised_path()) in _FILES:
             file, kind = _FILES[name]
             self._send(HTTPStatus.OK, Path(__file__).with_name(file).read_bytes(), kind)
         elif name is not None:
             self._reply(HTTPStatus.NOT_FOUND, {"error": "There is no such page."})
 
     def do_POST(self) -> None:
-        if (action := self._admitted()) is not None:
+        if (action := self._authorised_path()) is not None:
             status, view = self._outcome_of(action)
             self._reply(status, view)
             if view.get("closing"):
@@ -71,17 +71,17 @@ class _Request(BaseHTTPRequestHandler):
         except ValueError:
             return HTTPStatus.BAD_REQUEST, {"error": "The request should be short, and JSON."}
         try:
-            with self.server.turn:
+            with self.server.lock:
                 return HTTPStatus.OK, act(self.server.session, action, request)
         except UserError as error:
             return HTTPStatus.BAD_REQUEST, {"error": str(error)}
         except OSError as error:
             return HTTPStatus.INTERNAL_SERVER_ERROR, {"error": f"That was not saved: {error}"}
 
-    def _admitted(self) -> str | None:
-        """What is asked for, or None once the request is refused.
+    def _authorised_path(self) -> str | None:
+        """Check the token and the Host header. Return the rest of the path, or reply 403 and return None.
 
-        Any port will do in the Host, since a tunnel may change it. Another site's name that leads here will not.
+        Any port is accepted, since a tunnel may change it. Any other host name is refused, against DNS rebinding.
         """
         token, slash, name = self.path.removeprefix("/").partition("/")
         host = self.headers.get("Host", "").partition(":")[0]
@@ -103,4 +103,4 @@ class _Request(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Say nothing: each line would hold the token."""
+        """Log nothing, since each line would hold the token."""

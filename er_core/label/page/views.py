@@ -1,4 +1,4 @@
-"""What the page asks of a session, and what it gets back, as plain data."""
+"""The page's JSON API: its requests to a session, and the replies."""
 
 from dataclasses import asdict
 from typing import Any
@@ -11,7 +11,7 @@ _LISTED = 300
 
 
 def act(session: Session, action: str, request: Any) -> dict[str, Any]:
-    """An answer names its pair, so that one from a stale tab cannot land on another."""
+    """Handle one request. An answer names its pair, so that one from a stale tab cannot go to another pair."""
     match action, request:
         case "question", {"person": str(person)}:
             pass

@@ -1,4 +1,4 @@
-"""Classical learners on string similarities, to set the matchers beside."""
+"""Baselines for the matchers: classical classifiers on string similarities."""
 
 from er_core.match.baselines.classifiers import LEARNERS, logits, standardised
 from er_core.match.baselines.string_measures import similarities

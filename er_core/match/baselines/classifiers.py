@@ -31,7 +31,7 @@ def standardised(features: Floats) -> Floats:
 
 
 def logits(learner: str, known: Floats, label: Ints, unknown: Floats, seed: int) -> Floats:
-    """A score for each row of `unknown`, above 0 for a match. Labels that never vary give their one answer."""
+    """A score for each row of `unknown`, above 0 for a match. With nothing to learn, all get the majority label."""
     if len(np.unique(label)) < 2 or not np.ptp(known, axis=0).any():
         return np.full(len(unknown), 1.0 if 2 * label.sum() > len(label) else -1.0)
     fitted = LEARNERS[learner](seed).fit(known, label)

@@ -52,7 +52,7 @@ def _of_values(values: pl.Series, pairs: Pairs) -> Floats:
 
 
 def _trigrams(values: pl.Series) -> pl.Series:
-    """Of each value with two marks on either end, so that the shortest has some."""
+    """The trigrams of each value, padded with two marks at each end so that even the shortest has some."""
     padded = pl.DataFrame({"text": "##" + values + "$$"}).with_row_index()
     starts = padded.with_columns(start=pl.int_ranges(pl.col("text").str.len_chars() - 2)).explode("start")
     return starts.group_by("index", maintain_order=True).agg(pl.col("text").str.slice(pl.col("start"), 3))["text"]

@@ -1,1 +1,1 @@
-"""Deep transfer active learning (Kasai et al. 2019). The package itself imports nothing, since torch is slow to."""
+"""Deep transfer active learning (Kasai et al. 2019). This file imports nothing, because importing torch is slow."""

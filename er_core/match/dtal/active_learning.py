@@ -115,7 +115,7 @@ class DeepActiveLearner:
         return {**self.network.weights(), "proxy": self._proxy.copy()}
 
     def _resume(self, keys: list[str]) -> int:
-        """Go to the last of these rounds whose outcome is at hand, and give its number."""
+        """Restore the latest of these rounds that is in memory or has a checkpoint, and return its number."""
         saved = {path.stem: path for path in self._folder.glob("*.safetensors")} if self._folder else {}
         number = max(n for n, key in enumerate(keys) if key in (self._origin, self._key) or key in saved)
         if keys[number] != self._key:
@@ -133,7 +133,7 @@ class DeepActiveLearner:
 
 
 def _confident_of_each_side(logit: Floats, count: int) -> Ints:
-    """A side with too few is not made up by the other, which would only feed the bias that left it short."""
+    """The most confident of each class. A short class is not filled from the other, which would deepen the bias."""
     sides = np.flatnonzero(logit >= 0), np.flatnonzero(logit < 0)
     return np.concatenate([side[most_confident(logit[side], count)] for side in sides])
 

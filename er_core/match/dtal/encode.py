@@ -29,7 +29,7 @@ def encode_with_torch(gru: nn.GRU, text: Embedded, values: Ints) -> Tensor:
 
 
 def _encode_on_cpu(gru: nn.GRU, text: Embedded, values: Ints, dtype: torch.dtype) -> Tensor:
-    """Each distinct token meets the input weights once, and the two directions advance together."""
+    """Multiply each distinct token by the input weights once, and run both directions together."""
     w_input, w_hidden, b_input, b_hidden = (torch.stack(both) for both in zip(*gru.all_weights, strict=True))  # type: ignore[arg-type]
     part = len(values) if torch.is_grad_enabled() else _CACHED_ROWS
     packs = [_pack(text, values[start : start + part]) for start in range(0, len(values), part)]

@@ -46,7 +46,7 @@ class Examples:
 
 @dataclass(frozen=True)
 class Source:
-    """A labelled task: the pairs to learn from, and those that choose the epoch."""
+    """A labelled task: its training pairs, and the development pairs that choose the best epoch."""
 
     train: Examples
     dev: Examples
@@ -56,5 +56,5 @@ class Source:
         return Source(*(Examples(corpus.of_task(task, part.pairs), part.label) for part in (self.train, self.dev)))
 
     def sample(self, count: int | None, seed: int) -> "Source":
-        """At most `count` pairs to learn from, and a third as many to choose by, as in a split of 3:1:1."""
+        """At most `count` training pairs and a third as many development pairs, as in a 3:1:1 split."""
         return Source(self.train.sample(count, seed), self.dev.sample(count and -(-count // 3), seed))

@@ -17,12 +17,12 @@ from er_core.match.dtal.transfer import transfer
 from er_core.match.interface import Inputs
 from er_core.runtime.store import Tensors
 
-_UNTAUGHT = -10.0  # the logit of a network that has learned nothing: random weights must not make links
+_UNTRAINED = -10.0  # every pair's logit before any training, so that random weights make no links
 
 
 @dataclass(frozen=True)
 class Model:
-    """A `space` that was trained on the tables holds their commoner words. An untaught model has no `weights`."""
+    """A `space` that was trained on the tables contains their frequent words. An untrained model has no `weights`."""
 
     schema: Schema
     space: Space
@@ -57,10 +57,10 @@ class DtalLearner:
         return self.logits().view  # choosing questions has scored every candidate already
 
     def warm_up(self) -> None:
-        """Loading takes no time beside a round of training."""
+        """Nothing to do: loading is quick compared with a round of training."""
 
     def doubts(self) -> Floats:
-        """The network has been fitted to these answers, so it doubts only those that it could not fit."""
+        """The network was trained on these answers, so only those that it could not fit get a high probability."""
         logit, label = self._active.network.logits(self._text, self._answers.pairs), self._answers.label
         return np.where(label == UNSURE, 0, sigmoid(np.where(label == 1, -logit, logit)))
 
@@ -104,7 +104,7 @@ def check(model: Model) -> None:
 
 def apply(inputs: Inputs, model: Model) -> Scored:
     if not model.weights:
-        return Scored(np.full(len(inputs["block"]), _UNTAUGHT, np.float32), model)
+        return Scored(np.full(len(inputs["block"]), _UNTRAINED, np.float32), model)
     return Scored(Network(weights=model.weights).logits(inputs["embed"].text, inputs["block"]), model)
 
 

@@ -69,7 +69,7 @@ class Network(nn.Module):
         self.to(self.device)
 
     def weights(self) -> Weights:
-        """A copy that later training leaves alone."""
+        """A copy of the weights, which later training does not change."""
         return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def restore(self, weights: Weights) -> None:
@@ -91,7 +91,7 @@ class Network(nn.Module):
         return torch.cat(scores).diff().ravel().cpu().numpy()
 
     def _attributes(self, text: Embedded, pairs: Pairs) -> tuple[Tensor, Tensor]:
-        """Vectors of the distinct values, and which one stands at each side, pair and attribute."""
+        """Vectors of the distinct values, and their index for each side, pair and attribute."""
         cells = text.corpus.cells[np.stack([pairs.left, pairs.right])]
         values, at = np.unique(cells, return_inverse=True)
         longest_first: Ints = np.argsort(text.corpus.starts[values] - text.corpus.starts[values + 1], kind="stable")
@@ -114,7 +114,7 @@ def seeded(seed: int) -> Iterator[None]:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """The order of a sum follows the number of threads, and results must not. Denormal numbers only cost time."""
+    """Use one thread, since the thread count changes the order of sums. Also flush denormals, which are slow."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

@@ -1,4 +1,4 @@
-"""Labelled tasks as the network learns from them."""
+"""Turn source tasks into the network's training pairs."""
 
 from collections.abc import Sequence
 
@@ -15,13 +15,13 @@ from er_core.prepare.as_written import as_written
 from er_core.read.tasks import Task
 from er_core.synthetic import generate
 
-_STAND_INS = ("people", "companies", "products", "publications")
+_DOMAINS = ("people", "companies", "products", "publications")
 _NEIGHBOURS = 3  # leaves about one match in five candidates, as the published splits have
 
 
-def stand_ins() -> list[Task]:
+def generated_sources() -> list[Task]:
     """Generated tasks, for a user who has no source."""
-    return [generate(domain, 800, seed, shape="short", damage=0.25) for seed, domain in enumerate(_STAND_INS)]
+    return [generate(domain, 800, seed, shape="short", damage=0.25) for seed, domain in enumerate(_DOMAINS)]
 
 
 def labelled(tasks: Sequence[Task]) -> list[tuple[pl.DataFrame, Source]]:
@@ -31,7 +31,7 @@ def labelled(tasks: Sequence[Task]) -> list[tuple[pl.DataFrame, Source]]:
 
 
 def _source(records: Records, task: Task) -> Source:
-    """From the task's splits or else its truth. With no `valid` split, a quarter of the pairs choose the epoch."""
+    """Label pairs from the task's splits or else its truth. With no `valid` split, a quarter are held out for that."""
     if "train" in task.splits or task.truth is None:
         train = _examples(records, task.splits["train"])
     else:

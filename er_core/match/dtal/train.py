@@ -15,7 +15,7 @@ from er_core.match.dtal.network import Network, one_thread
 log = logging.getLogger(__name__)
 
 LEARNING_RATE = 0.001
-_WORTH_SHOWING = 5000  # an epoch of this many pairs takes seconds
+_LOGGED_FROM = 5000  # an epoch of this many pairs takes seconds
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def train(
     random = np.random.default_rng(seed)
     parameters = [*network.parameters(), *(adversary.parameters() if adversary else ())]
     optimiser = torch.optim.Adam(parameters, LEARNING_RATE, fused=True)
-    level = logging.INFO if len(examples) >= _WORTH_SHOWING else logging.DEBUG
+    level = logging.INFO if len(examples) >= _LOGGED_FROM else logging.DEBUG
     best_f1, best = -1.0, network.weights()
     for epoch in range(schedule.epochs):
         order = random.permutation(len(examples))
@@ -53,7 +53,7 @@ def train(
                 _loss(network, text, examples[order[start : start + schedule.batch_size]], adversary).backward()
                 optimiser.step()
         f1 = dev.quality(network.logits(text, dev.pairs) >= 0)["f1"]
-        log.log(level, "  epoch %d: F1 %.1f%% on the pairs that choose it", epoch + 1, 100 * f1)
+        log.log(level, "  epoch %d: F1 %.1f%% on the development pairs", epoch + 1, 100 * f1)
         if f1 > best_f1:
             best_f1, best = f1, network.weights()
         # No later epoch could replace a perfect one.

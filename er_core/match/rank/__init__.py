@@ -1,4 +1,4 @@
-"""The ranking feature (Nguyen and Ichise 2016): how a pair stands among the candidates of its left record."""
+"""The ranking feature (Nguyen and Ichise 2016): a pair's score relative to its left record's other candidates."""
 
 from er_core.match.rank.joint import fit_joint
 from er_core.match.rank.lambdamart import fit_lambdamart

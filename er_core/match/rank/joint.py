@@ -6,7 +6,7 @@ import numpy as np
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.logistic import sigmoid
-from er_core.match.rank.pairwise import LogisticRanker, fit_logistic_ranker, pairwise_loss, pulls
+from er_core.match.rank.pairwise import LogisticRanker, fit_logistic_ranker, loss_coefficients, pairwise_loss
 from er_core.match.rank.ranking_feature import above_block_mean
 
 
@@ -33,11 +33,13 @@ def joint_loss(flat: Floats, features: Floats, label: Ints, block: Ints) -> tupl
 
     Taking away the block's mean is a symmetric map, so the classifier's error reaches the ranker through the same map.
     """
-    model, pull = JointModel.of(flat), pulls(label, block)
+    model, coefficient = JointModel.of(flat), loss_coefficients(label, block)
     inputs = model.inputs(features, block)
     logit = inputs @ model.weights
     error = sigmoid(logit) - label
-    ranking, d_ranker = pairwise_loss(model.ranker.weights, features, pull / (np.abs(pull).mean() or 1), 0)
+    ranking, d_ranker = pairwise_loss(
+        model.ranker.weights, features, coefficient / (np.abs(coefficient).mean() or 1), 0
+    )
     d_ranker += model.ranker.gradient(features, model.weights[-2] * above_block_mean(error, block))
     loss = np.logaddexp(0, logit).sum() - label @ logit + ranking + flat @ flat / 2
     return float(loss), np.append(d_ranker, error @ inputs) + flat

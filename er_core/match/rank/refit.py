@@ -9,12 +9,12 @@ from er_core.match.rank.lambdamart import TreeRanker
 from er_core.match.rank.pairwise import LogisticRanker
 from er_core.match.rank.ranking_feature import FitRanker, above_block_mean
 
-_SPREAD = 4.0  # of the prior on the feature's weight, in logits
+_PRIOR_DEVIATION = 4.0  # of the feature's weight, in logits
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """The ranker takes features less `centre`, over `scale`, with 0 for a blank."""
+    """A ranker and its weight. Features are standardised by `centre` and `scale`, with 0 for a blank."""
 
     centre: Floats
     scale: Floats
@@ -29,10 +29,10 @@ class Ranking:
 def fit_ranking(
     logit: Floats, features: Floats, block: Ints, answered: Ints, label: Ints, fit: FitRanker, seed: int
 ) -> Ranking | None:
-    """From the labels of the `answered` candidates, or None if no match is among them.
+    """Fit a ranking to the labels of the `answered` candidates. Return None if none of them is a match.
 
-    Questions seldom fall twice in one block, so the ranker learns from whole blocks that have an answered match, and
-    takes the classifier's word for their other pairs. The feature's weight rests on the answers alone.
+    Few blocks have two labels, so the ranker trains on whole blocks that have a labelled match, with the classifier's
+    predictions as labels for their other pairs. The feature's weight is fitted to the real labels alone.
     """
     from scipy.optimize import minimize_scalar
 
@@ -48,6 +48,6 @@ def fit_ranking(
     feature, sign = above_block_mean(ranker(standard), block)[answered], 1.0 - 2 * label
 
     def loss(weight: float) -> float:
-        return np.logaddexp(0, sign * (logit[answered] + weight * feature)).sum() + (weight / _SPREAD) ** 2 / 2
+        return np.logaddexp(0, sign * (logit[answered] + weight * feature)).sum() + (weight / _PRIOR_DEVIATION) ** 2 / 2
 
     return Ranking(centre, scale, ranker, float(minimize_scalar(loss).x))  # type: ignore[arg-type]

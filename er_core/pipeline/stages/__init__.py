@@ -1,1 +1,1 @@
-"""The stages, which all three drivers run. They know nothing of the project folder or of who drives them."""
+"""The stage functions, which all three drivers run. They depend on no driver and no project folder."""

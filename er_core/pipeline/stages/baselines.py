@@ -1,4 +1,4 @@
-"""The `baselines` stage: what other methods make of the same candidates, with as many labels."""
+"""The `baselines` stage: other methods' results on the same candidates, with the same number of labels."""
 
 import logging
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def baselines(inputs: StageInputs) -> pl.DataFrame:
 
 
 def _matcher(inputs: StageInputs, name: str) -> Trial:
-    """The stages that score, with another matcher. It gets the project's labels, and spends the budget its own way."""
+    """Run the scoring stages with another matcher. It gets the project's labels, and asks its own questions."""
     made: dict[str, Any] = {}
     params = inputs.params.model_copy(update={"matcher": name})
     for stage in map(STAGES.__getitem__, ("pretrain", "learn", "rank")):

@@ -1,6 +1,6 @@
-"""From tables to compared candidates: the stages that no label changes.
+"""The `block` and `compare` stages, which do not depend on labels.
 
-A large table's are kept in the cache, and a run with a saved model then works only on the records that have changed.
+A large table's candidates and features are cached. A run with a saved model then handles only the changed records.
 """
 
 import logging
@@ -23,7 +23,7 @@ from er_core.runtime import store
 from er_core.runtime.digests import code_version, digest_text
 
 log = logging.getLogger(__name__)
-_matched: WeakKeyDictionary[Records, ReusedCandidates | None] = WeakKeyDictionary()  # both stages ask
+_matched: WeakKeyDictionary[Records, ReusedCandidates | None] = WeakKeyDictionary()  # shared by both stages
 
 
 def block(inputs: StageInputs) -> Pairs:

@@ -1,4 +1,4 @@
-"""From scores to links or clusters, and how good they are."""
+"""The `resolve` and `evaluate` stages: from scores to links or clusters, and their quality."""
 
 from collections.abc import Callable
 from dataclasses import replace

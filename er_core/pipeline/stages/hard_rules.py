@@ -14,7 +14,7 @@ def rules_of(inputs: StageInputs) -> Rules:
     return encode_rules(tables, records, find_rules(tables, records.schema, named), inputs.setting("columns.types"))
 
 
-def learner_under(rules: Rules, inputs: StageInputs) -> Learner:
-    """The matcher's learner, which asks about no candidate that a rule settles."""
+def learner_with_rules(rules: Rules, inputs: StageInputs) -> Learner:
+    """The matcher's active learner, which skips the candidates that a rule forbids."""
     askable = rules.allow(inputs["validate"].rows_of(inputs["block"])) if rules else None
     return matcher_named(inputs.setting("matcher")).learner(inputs, askable)

@@ -1,4 +1,4 @@
-"""The stages that score the candidates, whichever the matcher. With a saved model, only the first does any work."""
+"""The `pretrain`, `learn` and `rank` stages, which score the candidates. With a saved model, nothing is learned."""
 
 import logging
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from er_core.match.active.rounds import Learner, rounds
 from er_core.match.interface import Matcher, matcher_named
 from er_core.match.rank.ranked_model import unranked
 from er_core.pipeline.stage_call import StageInputs
-from er_core.pipeline.stages.hard_rules import learner_under, rules_of
+from er_core.pipeline.stages.hard_rules import learner_with_rules, rules_of
 from er_core.pipeline.stages.ranking import with_ranking
 from er_core.runtime.progress import track
 
@@ -42,13 +42,13 @@ def pretrain(inputs: StageInputs) -> Any:
 
 
 def learn(inputs: StageInputs) -> Learned:
-    """Simulated answers are part of the output, and never join the project's labels."""
+    """Learn from the labels. Answers simulated from the truth go in the output, never in the project's labels."""
     records, stored = inputs["validate"], inputs["labels"]
     answers, rules = to_answers(records, stored), rules_of(inputs)
     if inputs["model"]:
         return Learned(inputs["pretrain"], answers, to_labels(records, answers, stored), (), rules)
-    learner = learner_under(rules, inputs)
-    answers, curve = _go_through_rounds(inputs, learner, answers, rules)
+    learner = learner_with_rules(rules, inputs)
+    answers, curve = _run_rounds(inputs, learner, answers, rules)
     return Learned(learner.scored(), answers, to_labels(records, answers, stored), curve, rules)
 
 
@@ -61,23 +61,23 @@ def _matcher(inputs: StageInputs) -> Matcher:
     return matcher_named(inputs.setting("matcher"))
 
 
-def _go_through_rounds(
+def _run_rounds(
     inputs: StageInputs, learner: Learner, answers: Answers, rules: Rules
 ) -> tuple[Answers, tuple[Point, ...]]:
-    """Retrace the stored rounds for the learning curve, spend the budget on new ones, and leave the learner taught."""
+    """Replay the stored rounds for the learning curve, then spend the budget. The learner ends with every answer."""
     records, pairs, truth = inputs["validate"], inputs["block"], inputs["truth"]
     budget, size = inputs.setting("learn.budget"), inputs.setting("learn.round_size")
     stored = np.unique(answers.round)
     measured = rounds_to_measure(len(stored) + len(range(len(answers), budget, size)), len(pairs))
     curve = []
 
-    def retrace(number: int) -> None:
+    def replay(number: int) -> None:
         if number in measured:
             learner.teach(known := answers[answers.round < stored[number]])
             curve.append(measure(records, pairs, learner.logits(), known, truth, rules))
 
-    for number in track(range(len(stored)), "Retracing rounds"):
-        inputs.step(f"round {number}", partial(retrace, number))
+    for number in track(range(len(stored)), "Replaying rounds"):
+        inputs.step(f"round {number}", partial(replay, number))
     if budget <= len(answers):
         inputs.step(f"round {len(stored)}", partial(learner.teach, answers))
         return answers, tuple(curve)

@@ -1,4 +1,4 @@
-"""From the user's tables to records."""
+"""The `validate` stage: from the user's tables to typed, aligned records."""
 
 from er_core.core.records import Records
 from er_core.pipeline.stage_call import StageInputs

@@ -1,4 +1,4 @@
-"""The files that the user came for."""
+"""The `publish` stage: write the result files."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -22,9 +22,9 @@ SIDES = ("left", "right")
 
 
 def publish(inputs: StageInputs) -> Callable[[Path], Entities]:
-    """What fills an empty folder with the results, and returns their entities for the history.
+    """Return a function that writes the results into an empty folder, and returns the entities for the history.
 
-    The driver then puts that folder in the place of `results/`.
+    The driver then replaces `results/` with that folder.
     """
     frame, evaluation = inputs["resolve"].frame, inputs["evaluate"]
     entities = name_entities(inputs["validate"], frame, inputs["history"])
@@ -58,7 +58,7 @@ def publish(inputs: StageInputs) -> Callable[[Path], Entities]:
 
 
 def tables_of(fetch: Callable[[str], Any], entities: Entities, rules: Mapping[str, str]) -> dict[str, pl.DataFrame]:
-    """What the user takes away, by name."""
+    """The output tables, by name: the user's rows with entity ids, and the golden records."""
     outcome = outcome_of(fetch)
     entity = np.empty(len(outcome.records.rows), np.int64)
     for table, ids in enumerate(entities.ids):

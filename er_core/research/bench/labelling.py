@@ -11,7 +11,7 @@ import polars as pl
 from er_core.core.arrays import Floats
 from er_core.core.pairs import Answers, Pairs
 from er_core.errors import UserError
-from er_core.evaluate.audit import Interval, draw_sample, estimate, search_beyond
+from er_core.evaluate.audit import Interval, draw_sample, estimate, search_missed_pairs
 from er_core.evaluate.metrics import quality
 from er_core.evaluate.stopping import StoppingSignal
 from er_core.match.active.labellers import simulated
@@ -77,7 +77,7 @@ def _audits(outcome: Outcome, score: Callable[[Pairs], Floats], truth: pl.DataFr
         }
 
     true, labeller = quality(outcome.frame, truth), simulated(outcome.records, truth)
-    beyond = search_beyond(outcome, score, seed)
+    beyond = search_missed_pairs(outcome, score, seed)
     for number in range(SAMPLES):
         sample, questions = draw_sample(outcome, beyond, QUESTIONS, seed * SAMPLES + number)
         found = estimate(sample, labeller(questions).astype(np.float64))

@@ -77,7 +77,7 @@ def on_random_labels(
     return rows
 
 
-def actively(
+def active_learning(
     out: Path,
     genre: str,
     target: str,
@@ -89,7 +89,7 @@ def actively(
 ) -> Rows:
     """DTAL from the weights of the run `start`, or DAL. Questions come from the training split alone.
 
-    Each row also counts what the network took the answered pairs for when it asked (table 7).
+    Each row also has the confusion counts of the network's predictions on the pairs as it asked them (table 7).
     """
     sets = store.load(Genre, out.with_name(genre))
     pool = sets.splits[target]["train"]

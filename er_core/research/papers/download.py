@@ -37,7 +37,7 @@ ELSEWHERE = {
 
 TABLES = ("tableA.csv", "tableB.csv")
 FILES = (*TABLES, "train.csv", "valid.csv", "test.csv")
-GIVES_THE_ANSWER_AWAY = {"fodors_zagats": "class"}
+LEAKING_COLUMN = {"fodors_zagats": "class"}
 
 
 def download(folder: Path, names: Sequence[str], home: str = HOME) -> dict[str, str]:
@@ -62,6 +62,6 @@ def _fetch(name: str, address: str, folder: Path) -> None:
     for file in FILES:
         with urlopen(f"{address}/{file}", timeout=60) as response:
             (folder / file).write_bytes(response.read())
-    for file in TABLES if name in GIVES_THE_ANSWER_AWAY else ():
-        read_frame(folder / file).drop(GIVES_THE_ANSWER_AWAY[name], strict=False).write_csv(folder / file)
+    for file in TABLES if name in LEAKING_COLUMN else ():
+        read_frame(folder / file).drop(LEAKING_COLUMN[name], strict=False).write_csv(folder / file)
     load_benchmark(folder)

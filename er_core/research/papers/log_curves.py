@@ -17,7 +17,7 @@ METRICS = ("precision", "recall", "f1", "valid_f1", "fp", "tp", "fn", "tn", "tra
 
 
 def track(folder: Path, runs: Sequence[Run]) -> None:
-    """Log what these runs found, unless it is there already. What an earlier making of one logged is deleted."""
+    """Log the runs' results, unless they are logged already. Results of an earlier version of a run are deleted."""
     client, experiment = open_experiment(Project(folder))
     from mlflow.entities import Metric, Param
 

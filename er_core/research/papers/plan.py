@@ -89,12 +89,15 @@ def _deep_runs(setting: Setting, genre: str, target: str, seed: int, has_sources
         sources = {"pairs": setting.source_pairs, "schedule": schedule(setting.seen_of_sources)}
         yield run("source", "from_sources", adapt=False, **sources)
         yield (adapted := run("adaptation", "from_sources", adapt=True, **sources))
-        yield run("DTAL", "actively", start=adapted.name, **active)
+        yield run("DTAL", "active_learning", start=adapted.name, **active)
         for sampler in ("confident", "partition", "entropy") if target == SAMPLERS_TARGET else ():
             yield run(
-                sampler, "actively", start=adapted.name, **active | {"sampler": sampler, "budget": SAMPLERS_BUDGET}
+                sampler,
+                "active_learning",
+                start=adapted.name,
+                **active | {"sampler": sampler, "budget": SAMPLERS_BUDGET},
             )
     limits = {"schedule": schedule(setting.seen_of_random_labels), "dev_pairs": setting.dev_pairs}
     yield run("DL", "on_random_labels", sizes=SIZES[target], **limits)
     if genre != "restaurant":
-        yield run("DAL", "actively", start=None, **active)
+        yield run("DAL", "active_learning", start=None, **active)

@@ -19,7 +19,7 @@ COLUMNS = {
 
 
 def results(folder: Path, runs: Sequence[Run]) -> pl.DataFrame:
-    """A row for each measurement of those runs that have been made, and made with their present arguments."""
+    """A row for each measurement of the runs that have finished with their current arguments."""
     rows = []
     for run in runs:
         file = folder / "runs" / run.name / ROWS

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Setting:
-    """The defaults are the papers'. None is no limit.
+    """The size of the experiments. The defaults are the papers', and None is no limit.
 
-    `headline_seeds` is for DTAL and DL on the two DBLP sets. Training takes up to 20 epochs, and starts none once it
-    has seen the pairs that a `seen_` allows. `source_pairs` are drawn from each source, `dev_pairs` choose DL's epoch,
-    and `ranking_pairs` are drawn from each set for the ranking table.
+    `headline_seeds` is for DTAL and DL on the two DBLP sets. Training takes up to 20 epochs, and starts no new one
+    after the number of pairs in a `seen_` setting. `source_pairs` are drawn from each source, `dev_pairs` choose DL's
+    best epoch, and `ranking_pairs` are drawn from each set for the ranking table.
     """
 
     seeds: int = 5

@@ -4,7 +4,7 @@ import pytest
 from er_core.block import block
 from er_core.core.pairs import Answers
 from er_core.core.truth import oracle
-from er_core.evaluate.audit import draw_sample, estimate, search_beyond
+from er_core.evaluate.audit import draw_sample, estimate, search_missed_pairs
 from er_core.evaluate.metrics import quality
 from er_core.prepare import prepare
 from er_core.resolve import resolve
@@ -25,7 +25,7 @@ def scene(regime, dropped=0.0):
     pairs = pairs[rng.random(len(pairs)) >= dropped]
     logit = score(pairs)
     outcome = Outcome(records, pairs, logit, Answers(), resolve(records, pairs, logit, Answers()).frame)
-    return outcome, search_beyond(outcome, score), is_match, task.truth
+    return outcome, search_missed_pairs(outcome, score), is_match, task.truth
 
 
 @pytest.mark.parametrize("regime", [Link(), Dedupe(0.5)])

@@ -5,7 +5,7 @@ from scipy.optimize import approx_fprime
 from er_core.match.baselines import logits
 from er_core.match.rank import RANKERS, above_block_mean, fit_joint, folds_by_block, pairwise, with_ranking_feature
 from er_core.match.rank.joint import joint_loss
-from er_core.match.rank.pairwise import LogisticRanker, fit_logistic_ranker, pairwise_loss, pulls
+from er_core.match.rank.pairwise import LogisticRanker, fit_logistic_ranker, loss_coefficients, pairwise_loss
 
 
 def ambiguous_blocks(blocks, seed):
@@ -27,7 +27,7 @@ def test_one_pass_gives_the_papers_double_sum_and_the_feature_is_equation_1(seed
     features, label, block, weights = at_random(seed)
     f = LogisticRanker(weights[:4])(features)
     double = sum((label[x] - label[y]) * (f[x] - f[y]) for x in range(30) for y in range(30) if block[x] == block[y])
-    loss, _ = pairwise_loss(weights[:4], features, pulls(label, block), 0.3)
+    loss, _ = pairwise_loss(weights[:4], features, loss_coefficients(label, block), 0.3)
     assert loss == pytest.approx(-double + 0.15 * weights[:4] @ weights[:4])
     assert above_block_mean(f, block) == pytest.approx([f[x] - f[block == block[x]].mean() for x in range(30)])
 
@@ -36,7 +36,7 @@ def test_one_pass_gives_the_papers_double_sum_and_the_feature_is_equation_1(seed
 def test_the_gradients_are_the_numerical_ones(seed):
     features, label, block, weights = at_random(seed)
     for at, loss in (
-        (weights[:4], lambda w: pairwise_loss(w, features, pulls(label, block), 0.3)),
+        (weights[:4], lambda w: pairwise_loss(w, features, loss_coefficients(label, block), 0.3)),
         (weights, lambda w: joint_loss(w, features, label, block)),
     ):
         assert loss(at)[1] == pytest.approx(approx_fprime(at, lambda w, loss=loss: loss(w)[0]), abs=1e-4)

@@ -20,7 +20,7 @@ _LENGTH = 8.0  # of a whitened vector; it sets how far the BiGRU's first weights
 
 @dataclass(frozen=True)
 class FileSpace:
-    """A `.bin` of the user's. It may hold gigabytes, so it stays where it is, and its vectors are used as they are."""
+    """The user's fastText `.bin`. It may be gigabytes, so it is not copied. Its vectors are used unscaled."""
 
     path: str
     digest: str
@@ -71,7 +71,7 @@ Space = FileSpace | TrainedSpace
 
 
 def train_space(corpus: Corpus) -> TrainedSpace:
-    """One pass of skip-gram over the distinct values, on one thread, since only that repeats."""
+    """Train one epoch of skip-gram on the distinct values. It uses one thread, since only that is reproducible."""
     import fasttext
 
     sentences = corpus.sentences()

@@ -13,7 +13,7 @@ BLANK = "NULL"
 """The only token of a blank, as in table 1 of Kasai et al. Real tokens are in lower case, so none is taken for it."""
 
 MAX_TOKENS = 256
-"""The network reads no further into a value, so that one stray essay cannot stall every batch."""
+"""The network reads no further into a value, so that one very long text cannot slow every batch."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A vector for each token of a corpus, from a cache where it has them."""
+"""Look up a vector for each token of a corpus, through a cache."""
 
 import tempfile
 from dataclasses import dataclass
