@@ -20,7 +20,7 @@ from prefect.runtime import flow_run
 from prefect.states import Cancelled
 
 from er_core.errors import UserError
-from er_core.pipeline.table import STAGES, Stage
+from er_core.pipeline.table import PRIOR, STAGES, Stage
 from er_core.project.driver import Driver
 from er_core.project.folder import Project
 from er_core.project.settings import open_settings
@@ -77,7 +77,8 @@ def _hand_over(client: Any, pipeline: Any, driver: Driver, stage: Stage, deploym
     log.info("%s, on the pool %s", stage.description, deployment.work_pool_name)
     try:
         if handover:
-            handover.send(f"{ticket}-in", project.root, [project[name] for name in ("params", *stage.needs)])
+            files = [project[name] for name in ("params", *stage.needs) if name != PRIOR]  # that comes with the code
+            handover.send(f"{ticket}-in", project.root, files)
         parameters = {"stage": stage.name, "ticket": ticket, "remote": remote}
         run: Any = run_deployment(deployment.id, parameters=parameters, flow_run_name=stage.name, timeout=0)
         if failure := _wait_for(client, run.id, deployment.work_pool_name, gpu.wait_seconds):
