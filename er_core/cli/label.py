@@ -62,7 +62,7 @@ def _pairs_to_review(project: Project, params: "Params") -> "pl.DataFrame":
 
     if not params.resolve.precision:
         raise UserError(
-            "There is nothing to review without a precision to hold. Give --precision to er link or dedupe."
+            "There is nothing to review without a target precision. Give --precision to er link or dedupe."
         )
     driver = Driver(project, params)
     with project.locked():
