@@ -5,6 +5,7 @@ import pickle
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +25,7 @@ from er_core.runtime.progress import track
 log = logging.getLogger(__name__)
 
 _MOST_BATCHES = 64  # in a partition
+_REMEDY = "Start it, correct --scheduler, or give --scheduler none to work on this machine."
 _FEWEST_PARTITIONS = 4  # for each thread of the cluster
 _WORKER_TIMEOUT = 60  # seconds without any worker
 
@@ -65,7 +67,7 @@ def on_cluster(address: str, storage: str | None, cache: Path | None) -> Iterato
         ) -> list[Any]:
             if not clients:
                 clients.append(stack.enter_context(_connect(address)))
-            with _folder_in(base) as folder:
+            with _folder_in(base) as folder, _reporting_loss(clients[0], address):
                 return _by_partitions(clients[0], folder, work, shared, batches, description)
 
         stack.callback(dask_executor.reset, dask_executor.set(execute))
@@ -77,11 +79,23 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise UserError('A scheduler needs Dask. Install er with its extra: pip install ".[cluster]".') from None
+    # It logs a traceback for each failed attempt to reconnect.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, set_as_default=False, timeout=10)
     except (OSError, ValueError) as error:
-        remedy = "Start it, correct --scheduler, or give --scheduler none to work on this machine."
-        raise UserError(f"No Dask scheduler answers at {address} ({error}). {remedy}") from None
+        raise UserError(f"No Dask scheduler answers at {address} ({error}). {_REMEDY}") from None
+
+
+@contextmanager
+def _reporting_loss(client: Any, address: str) -> Iterator[None]:
+    """Dask raises errors of several types when it loses its scheduler. All leave the client in a state that says so."""
+    try:
+        yield
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
+        raise OSError(f"The Dask scheduler at {address} was lost. {_REMEDY} Finished stages are kept.") from None
 
 
 @contextmanager

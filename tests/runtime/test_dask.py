@@ -11,6 +11,8 @@ import pytest
 from distributed import Client
 
 from er_core.read.tasks import save_task
+from er_core.runtime.dask import on_cluster
+from er_core.runtime.parallel import distribute
 from er_core.synthetic import Dedupe, Link, generate
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -31,7 +33,7 @@ def cluster(tmp_path_factory, until, compiled):
             start("worker", "--nthreads", "1", "--no-nanny")
         with Client(scheduler_file=str(file), set_as_default=False) as client:
             client.wait_for_workers(2, timeout=600)
-            yield SimpleNamespace(client=client, address=client.scheduler.address)
+            yield SimpleNamespace(client=client, address=client.scheduler.address, scheduler=processes[0])
     finally:
         for process in processes:
             process.kill()
@@ -79,3 +81,10 @@ def test_storage_that_the_workers_cannot_see_is_named(er, cluster, tmp_path):
     assert "No Dask scheduler" in er(*dedupe, "--scheduler", "nonsense://127.0.0.1:1", status=2).err
     assert "credentials" in er(*dedupe, "--storage", "sftp://me:secret@127.0.0.1/x", status=2).err
     assert "on the cluster" not in er(*dedupe, "--scheduler", "none").err
+
+
+def test_a_scheduler_that_is_lost_is_named_without_a_traceback(cluster, tmp_path, caplog):
+    """This stops the cluster, so it comes last. A worker kills the scheduler, so that it dies in the midst of a job."""
+    with pytest.raises(OSError, match="was lost"), on_cluster(cluster.address, str(tmp_path), None):
+        distribute(os.kill, cluster.scheduler.pid, [signal.SIGKILL] * 2)
+    assert "Traceback" not in caplog.text
