@@ -1,6 +1,7 @@
 """`expectations.yaml`: what Great Expectations checks in the tables before DVC or Prefect goes any further."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -20,6 +21,10 @@ INTRODUCTION = """\
 # its arguments. Every value is text, a blank is null, and the ids are not among the columns.
 # `er link` and `er dedupe` draft this file from the tables until you edit it. Delete it to get a new draft.
 """
+
+# The expectations whose arguments and findings are counts or column names. Those of the others can be cells' values.
+_COUNTS = re.compile(r"expect_table_\w+|expect_column_(unique_value_count|proportion_of_\w+)_to_be_between")
+_SAFE = ("column", "column_A", "column_B", "column_list", "mostly")
 
 
 def draft_expectations(project: Project, tables: Mapping[str, Table], redraft: bool) -> None:
@@ -97,13 +102,15 @@ def unmet(frame: pl.DataFrame, entries: list[Any], where: str = "the gates") -> 
 
 
 def _described(result: Any) -> str:
-    expected = result.expectation_config
-    arguments = ", ".join(f"{key}={value!r}" for key, value in expected.kwargs.items() if key != "batch_id")
-    return f"{expected.type}({arguments}): {_found(result.result)}"
-
-
-def _found(result: Mapping[str, Any]) -> str:
-    """Counts, not the rows at fault: this message goes into logs."""
-    if "unexpected_count" in result:
-        return f"not so in {result['unexpected_count']:,} of {result['element_count']:,} rows"
-    return f"found {result['observed_value']}" if "observed_value" in result else "cannot be checked on this table"
+    """The expectation and how far it was missed. This goes into logs, so it holds counts and never a cell's value."""
+    expected, found = result.expectation_config, result.result
+    counts = _COUNTS.fullmatch(expected.type)
+    shown = (item for item in expected.kwargs.items() if item[0] != "batch_id")
+    arguments = ", ".join(f"{key}={repr(value) if counts or key in _SAFE else '...'}" for key, value in shown)
+    if "unexpected_count" in found and "element_count" in found:
+        outcome = f"not so in {found['unexpected_count']:,} of {found['element_count']:,} rows"
+    elif counts and "observed_value" in found:
+        outcome = f"found {found['observed_value']}"
+    else:
+        outcome = "not so" if found else "cannot be checked on this table"
+    return f"{expected.type}({arguments}): {outcome}"

@@ -50,3 +50,22 @@ def test_a_mistake_in_the_suite_is_the_users(project, text):
     project["expectations"].write_text(text)
     with pytest.raises(UserError, match=r"expectations\.yaml"):
         check_expectations(project, GOOD)
+
+
+def test_a_failure_quotes_no_value_of_a_cell(project, capfd, caplog):
+    entries = [
+        "distinct_values_to_be_in_set, value_set: [a]",
+        "distinct_values_to_equal_set, value_set: [a]",
+        "most_common_value_to_be_in_set, value_set: [a]",
+        "values_to_not_be_in_set, value_set: [secret]",
+        "values_to_be_between, max_value: 3",
+        "max_to_be_between, max_value: '2001-01-01'",
+        "mean_to_be_between, max_value: 3",
+        "values_to_match_strftime_format, strftime_format: '%Y'",
+    ]
+    suite = ", ".join(f"{{column: name, type: expect_column_{entry}}}" for entry in entries)
+    project["expectations"].write_text(f"table: [{suite}]")
+    with pytest.raises(UserError) as error:
+        check_expectations(project, tables({"name": ["secret", "secret too"]}))
+    assert str(error.value).count("column='name'") == len(entries)
+    assert "secret" not in "".join([str(error.value), *capfd.readouterr(), caplog.text])
