@@ -51,9 +51,14 @@ def checked_options(args: Namespace) -> tuple[Project, "Params"]:
 def export(file: Path, sheet: "pl.DataFrame", command: str, project: Project) -> None:
     import shlex
 
+    from er_core.project.gitignore import ignore
     from er_core.publish.exports import write_table
 
-    write_table(sheet, file)
+    ignore(project, [file])
+    try:
+        write_table(sheet, file)
+    except OSError as error:
+        raise OSError(f"{file} was not written: {error.strerror or error}.") from None
     print(f"Questions written to {file}: {len(sheet):,}." + " There is nothing left to ask." * sheet.is_empty())
     then = shlex.join(["er", command, str(project.root), "--import", str(file)])
     print(f"Fill in the label column with yes, no or unsure, and then run: {then}")

@@ -18,6 +18,10 @@ def run(args: Namespace) -> None:
 
     project = args.project
     driver = Driver(project, open_settings(project).params)
+    if not project.is_writable():
+        driver.reach_in_memory("resolve")
+        print(explain_pair(driver, args.left_id, args.right_id))
+        return
     with project.locked():
         driver.reach("resolve")
         print(explain_pair(driver, args.left_id, args.right_id))

@@ -30,7 +30,8 @@ def run(args: Namespace) -> None:
         signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), served(project, schedule, gpu, args.port, args.mlflow_port) as service:
         print(f"Prefect is at {service.prefect.url}, with the password in {password_file(project)}")
-        print(f"MLflow is at {service.mlflow.url if service.mlflow else 'MLFLOW_TRACKING_URI'}")
+        own = service.mlflow and f"{service.mlflow.url}, with the password in {project['password'].resolve()}"
+        print(f"MLflow is at {own or 'MLFLOW_TRACKING_URI'}")
         print(*health(project)[1], "Ctrl-C stops it.", sep="\n", flush=True)
         service.keep_running()
     print("Stopped.")

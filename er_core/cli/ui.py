@@ -13,12 +13,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     import contextlib
+    import sys
     import webbrowser
 
     from er_core.project.tracking.mlflow_ui import mlflow_ui
+    from er_core.runtime.servers import login
 
     with mlflow_ui(args.project, args.port) as server, contextlib.suppress(KeyboardInterrupt):
-        print(f"MLflow is at {server.url}. Ctrl-C stops it.", flush=True)
+        file = args.project["password"].resolve()
+        print(f"MLflow is at {server.url}, with the password in {file}")
+        if sys.stdout.isatty():  # a log file may be read by others
+            print("Sign in as {}, with {}".format(*login(file).partition(":")[::2]))
+        print("Ctrl-C stops it.", flush=True)
         if not args.no_browser:
             webbrowser.open(server.url)
         server.process.wait()

@@ -34,4 +34,5 @@ def write_questions(project: Project, params: Params) -> None:
         aside = file.rename(file.with_stem(f"{file.stem}-{datetime.now():%Y-%m-%d-%H%M%S}"))
         log.warning("%s had been written in, and is now %s. `er label --import` takes its answers.", file.name, aside)
     write_file(note, f"{learned} {digest(draft)}")
-    draft.replace(file)
+    write_table(sheet, file)
+    draft.unlink()

@@ -25,6 +25,7 @@ from er_core.project.folder import Project
 from er_core.project.history import last_entities, remember
 from er_core.project.refusal import lift_refusal, standing_refusal
 from er_core.project.snapshots import load_input
+from er_core.project.user_files import carry_over, note_written
 from er_core.runtime import store
 from er_core.runtime.digests import code_version, digest, digest_text
 from er_core.runtime.files import replace_folder
@@ -56,6 +57,14 @@ class Driver:
             drop_unneeded(self.values, to_come, kept)
         return ran
 
+    def reach_in_memory(self, name: str) -> None:
+        """As `reach`, but write nothing: the output of a stage that is out of date is only kept in `values`."""
+        for stage in leading_to(name):
+            if not self.is_current(stage) or any(need in self.values for need in stage.needs if need in STAGES):
+                # `values` gets the outputs that were made here, and not those that were only read for them.
+                reader = Driver(self.project, self.params, dict(self.values))
+                self.values[stage.name] = run_stage(stage, self.params, reader.fetch)
+
     def run(self, stage: Stage) -> None:
         """Run one stage, and replace its output.
 
@@ -65,8 +74,13 @@ class Driver:
         # A stage that DVC started outlives a flow that is killed, and the project's lock does not.
         made = (self.project["handed"] / stage.name).exists()
         with self.project.locked("stage"), nullcontext() if made else announced(stage, self.params, self.fetch):
-            fill = self._publish if stage.name == "publish" else partial(self.make, stage)
-            replace_folder(self.project[stage.name], fill, self.project["work"])
+            folder, scratch = self.project[stage.name], self.project["work"]
+            if stage.name != "publish":
+                replace_folder(folder, partial(self.make, stage), scratch)
+                return
+            written: list[str] = []
+            replace_folder(folder, self._publish, scratch, lambda new: written.extend(carry_over(self.project, new)))
+            note_written(self.project, written)
 
     def make(self, stage: Stage, folder: Path, step: Step = call_directly) -> None:
         """Write a stage's output into this empty folder. One that was made elsewhere is taken over if it is current."""

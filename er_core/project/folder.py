@@ -1,6 +1,7 @@
 """Where everything in a project lives."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,11 +28,13 @@ PLACES = {
     "publish": "results",
     "state": "state",
     "history": "state/entities",
+    "published": "state/published.json",
     "refusal": "state/refusal.json",
     "status": "state/status.json",
     "schedule": "state/schedule.json",
     "cache": "cache",
     "tracking": "tracking",
+    "password": "tracking/password",
     "runs": "tracking/runs",
 }
 
@@ -70,20 +73,37 @@ class Project:
                 f"{self.root} is not an er project, and has its own {', '.join(taken)}. Name another folder."
             )
 
+    def holds(self, file: Path) -> str | None:
+        """The one of `PLACES` that the file lies in, if any."""
+        return next(
+            (path for path in PLACES.values() if file.resolve().is_relative_to((self.root / path).resolve())), None
+        )
+
     def check_outside(self, source: Path) -> None:
         """Refuse an input that lies where a run would replace it."""
-        for path in PLACES.values():
-            if source.resolve().is_relative_to((self.root / path).resolve()):
-                raise UserError(f"{source} is in the project's {path}, which er rewrites. Move it somewhere else.")
+        if path := self.holds(source):
+            raise UserError(f"{source} is in the project's {path}, which er rewrites. Move it somewhere else.")
+
+    def is_writable(self) -> bool:
+        return os.access(self["state"] if self["state"].exists() else self.root, os.W_OK)
 
     def is_locked(self, what: str) -> bool:
+        """Whether a process holds the lock of `what`. This works in a folder that is read-only too."""
         from filelock import FileLock, Timeout
 
+        if not (file := self["state"] / f"{what}.lock").exists():
+            return False
         try:
-            with FileLock(self["state"] / f"{what}.lock", blocking=False):
-                return False
-        except Timeout:
+            if os.name == "posix":  # filelock would open the file for writing
+                import fcntl
+
+                with file.open("rb") as handle:
+                    fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            else:
+                FileLock(file).acquire(blocking=False).lock.release()
+        except (Timeout, BlockingIOError):
             return True
+        return False
 
     @contextmanager
     def locked(self, what: str = "run") -> Iterator[None]:
@@ -93,6 +113,8 @@ class Project:
         """
         from filelock import FileLock, Timeout
 
+        if self.root.exists() and not self.is_writable():
+            raise UserError(f"{self.root} is read-only. Make it writable, or work on a copy of it.")
         lock = FileLock(self["state"].resolve() / f"{what}.lock", is_singleton=True)
         try:
             lock.acquire(timeout=1)

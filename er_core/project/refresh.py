@@ -17,6 +17,8 @@ from er_core.project.expectations import draft_expectations
 from er_core.project.folder import Project
 from er_core.project.label_store import create_labels, import_labels, is_unmarked, mark_labels, stored_labels
 from er_core.project.refusal import lift_refusal
+from er_core.project.registry import SCHEME
+from er_core.project.relocation import relocate
 from er_core.project.scaffold import write_scaffold
 from er_core.project.settings import Settings
 from er_core.read import read_labels
@@ -52,7 +54,8 @@ def refreshed(
             write_file(project["params"], settings.text)
         if not existed:
             held.enter_context(project.locked())
-        write_scaffold(project)
+        write_scaffold(project, _inputs(project, params, labels))
+        relocate(project)
         if stale and unmarked:
             _mark_by_the_old_tables(project, params)
         for folder in stale:
@@ -68,6 +71,14 @@ def refreshed(
             mark_labels(project, values["validate"])
         del sources, tables  # the driver frees each value once it is done with it
         yield values
+
+
+def _inputs(project: Project, params: Params, labels: Path | None) -> list[Path]:
+    """The user's files that hold records, or words of them."""
+    paths = [*(table.path for table in params.tables.values()), params.truth, params.model, params.vectors]
+    named = [path for path in (*paths, *params.sources) if path and not path.startswith(("env:", SCHEME))]
+    files = [*map(project.locate, named), *([labels] if labels else [])]
+    return [file for file in files if not project.holds(file)]
 
 
 def _mark_by_the_old_tables(project: Project, params: Params) -> None:

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlsplit
 
 from er_core.errors import UserError
 from er_core.project.folder import Project
+from er_core.project.relocation import database, relocate
 from er_core.runtime import store
 from er_core.runtime.privacy import switch_telemetry_off
 
@@ -21,10 +22,6 @@ QUIET = {
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
-
-
-def database(project: Project) -> Path:
-    return project["tracking"].resolve() / "mlflow.db"
 
 
 def local_uri(project: Project) -> str:
@@ -52,6 +49,12 @@ def mlflow_client(project: Project, trouble: str) -> Iterator[Any]:
     uri, given = tracking_uri(project), os.environ.get("MLFLOW_TRACKING_URI")
     if not given:
         project["tracking"].mkdir(exist_ok=True)
+    relocate(project)
+    # The variable may name the store of another project, which may have moved too.
+    if (url := urlsplit(uri)).scheme == "sqlite":
+        other = Project(Path(unquote(url.path[1:])).parent.parent)
+        if other.exists():
+            relocate(other)
     try:
         with warnings.catch_warnings(action="ignore"):
             mlflow.set_tracking_uri(uri)

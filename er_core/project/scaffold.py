@@ -1,7 +1,11 @@
 """The files that make a project a DVC pipeline that is safe to commit."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 from er_core.pipeline.table import HISTORY, PRIOR, STAGES, Stage
 from er_core.project.folder import Project, place
+from er_core.project.gitignore import ignore
 from er_core.runtime.files import write_file
 
 CODE = "code"
@@ -36,34 +40,14 @@ KEPT = ":\n          cache: false\n          persist: true"
 # A bare `dvc repro` starts before any code of ours could switch these off.
 DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
-IGNORED = """\
-# er: these hold your records, or can be made again.
-/data/tables/
-/data/truth/
-/data/model/
-/data/sources/
-/data/vectors/
-/data/questions*.csv
-/work/
-/cache/
-/tracking/
-/state/
-/results/*
-!/results/metrics.json
-!/results/plots/
-"""
 
-
-def write_scaffold(project: Project) -> None:
-    """Write dvc.yaml, and those of the other files that are missing."""
+def write_scaffold(project: Project, inputs: Iterable[Path] = ()) -> None:
+    """Write dvc.yaml, and the other files where they are missing. Git is told to ignore the user's `inputs`."""
     write_file(project["pipeline"], pipeline_text())
     for name, text in {".dvc/config": DVC_CONFIG, ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n"}.items():
         if not (project.root / name).exists():
             write_file(project.root / name, text)
-    ignore = project.root / ".gitignore"
-    theirs = ignore.read_text(encoding="utf-8") if ignore.exists() else ""
-    if IGNORED.partition("\n")[0] not in theirs:
-        write_file(ignore, f"{theirs}\n{IGNORED}".lstrip("\n"))
+    ignore(project, inputs)
     _make_room_for_git(project)
 
 

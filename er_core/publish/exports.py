@@ -1,7 +1,10 @@
 """Files that a spreadsheet will open. Nothing in them runs as a formula."""
 
+import io
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -12,6 +15,7 @@ from er_core.core.pairs import Pairs
 from er_core.errors import UserError
 from er_core.prepare.originals import Originals, free_name
 from er_core.read.label_files import EXACT_IDS
+from er_core.runtime.files import replacing
 
 _FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])"
 _NUMBER = r"^[+-]?[0-9]+(?:[.,][0-9]+)*$"
@@ -41,25 +45,25 @@ def questions_sheet(originals: Originals, pairs: Pairs, logit: Floats | None = N
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
-    """Write Excel or Parquet, whose cells are exactly the frame's, or else CSV, by the file's extension."""
-    match path.suffix.lower():
-        case ".xlsx":
-            _write_workbook(frame, path)
-        case ".parquet":
-            frame.write_parquet(path)
-        case _:
-            _write_csv(frame, path)
+    """Write Excel, Parquet or CSV, by the file's extension. After a failure, the file is as it was."""
+    write = {".xlsx": _write_workbook, ".parquet": _write_parquet}.get(path.suffix.lower(), _write_csv)
+    with replacing(path) as file:
+        write(frame, file)
 
 
-def _write_csv(frame: pl.DataFrame, path: Path) -> None:
+def _write_parquet(frame: pl.DataFrame, file: BinaryIO) -> None:
+    frame.write_parquet(data := io.BytesIO())
+    file.write(data.getbuffer())  # polars would report a full disk as a damaged file
+
+
+def _write_csv(frame: pl.DataFrame, file: BinaryIO) -> None:
     """A cell that would be a formula gets an apostrophe. Excel takes text for UTF-8 only after a byte-order mark."""
     names = _as_text(pl.Series(frame.columns))
     columns = [_as_text(column.alias("")) if column.dtype == pl.String else column.alias("") for column in frame]
     texts = (text for text in (names, *columns) if text.dtype == pl.String)
     marked = any(text.str.len_bytes().sum() != text.str.len_chars().sum() for text in texts)
-    with path.open("wb") as file:
-        names.to_frame().transpose().write_csv(file, include_header=False, include_bom=marked)
-        pl.DataFrame({str(place): column for place, column in enumerate(columns)}).write_csv(file, include_header=False)
+    names.to_frame().transpose().write_csv(file, include_header=False, include_bom=marked)
+    pl.DataFrame({str(place): column for place, column in enumerate(columns)}).write_csv(file, include_header=False)
 
 
 def _as_text(cells: pl.Series) -> pl.Series:
@@ -68,24 +72,36 @@ def _as_text(cells: pl.Series) -> pl.Series:
     return pl.select(pl.when(runs & ~cells.str.contains(_NUMBER)).then("'" + cells).otherwise(cells)).to_series()
 
 
-def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
+def _write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
     """Text is written as text, so ids keep their zeros. Rows past one sheet's limit go on in the next."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     for column in frame:
         if column.dtype == pl.String and (column.alias("").str.len_chars() > _CELL_LENGTH).any():
             raise UserError(f"{column.name!r} has a value too long for a cell of Excel's. Choose CSV or Parquet.")
-    with path.open("wb") as file, Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
-        bold, text = book.add_format({"bold": True, "num_format": "@"}), book.add_format({"num_format": "@"})
-        for start in range(0, max(len(frame), 1), _SHEET_ROWS):
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, frame.width - 1, 20)
-            for place, name in enumerate(frame.columns):
-                sheet.write_string(0, place, name, bold)
-            for number, row in enumerate(frame.slice(start, _SHEET_ROWS).iter_rows(), 1):
-                for place, value in enumerate(row):
-                    if isinstance(value, str):
-                        sheet.write_string(number, place, value, text)
-                    elif value is not None:
-                        sheet.write_number(number, place, value)
+    # XlsxWriter keeps the rows in temporary files, and leaves those behind when it fails.
+    with TemporaryDirectory() as scratch:
+        book = Workbook(data := io.BytesIO(), {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
+        _fill_workbook(book, frame)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+    file.write(data.getbuffer())
+
+
+def _fill_workbook(book: Any, frame: pl.DataFrame) -> None:
+    bold, text = book.add_format({"bold": True, "num_format": "@"}), book.add_format({"num_format": "@"})
+    for start in range(0, max(len(frame), 1), _SHEET_ROWS):
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, frame.width - 1, 20)
+        for place, name in enumerate(frame.columns):
+            sheet.write_string(0, place, name, bold)
+        for number, row in enumerate(frame.slice(start, _SHEET_ROWS).iter_rows(), 1):
+            for place, value in enumerate(row):
+                if isinstance(value, str):
+                    sheet.write_string(number, place, value, text)
+                elif value is not None:
+                    sheet.write_number(number, place, value)

@@ -1,6 +1,7 @@
 """Servers on loopback, and other child processes that stop when their parent ends, even if it is killed."""
 
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -14,6 +15,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 from er_core.errors import UserError
+from er_core.runtime.files import write_file
 from er_core.runtime.startup import collect_garbage_seldom
 
 HOST = "127.0.0.1"
@@ -43,6 +45,15 @@ class Server:
                         return
             time.sleep(0.05)
         raise OSError(f"The server did not start. Its log is {self.log}.")
+
+
+def login(file: Path) -> str:
+    """The `user:password` in a file that only its owner can read. Other users of the machine can reach loopback."""
+    file.touch(mode=0o600)
+    file.chmod(0o600)
+    if not file.read_text(encoding="utf-8").strip():
+        write_file(file, f"er:{secrets.token_hex(16)}")
+    return file.read_text(encoding="utf-8").strip()
 
 
 @contextmanager

@@ -5,15 +5,13 @@ Prefect reads its settings as it is imported, so all this is for a process that 
 
 import logging
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from er_core.project.folder import Project
-from er_core.runtime.files import write_file
 from er_core.runtime.privacy import switch_telemetry_off
-from er_core.runtime.servers import HOST, Server, serving
+from er_core.runtime.servers import HOST, Server, login, serving
 
 log = logging.getLogger("er_core.flow")
 
@@ -49,10 +47,7 @@ def own_server(project: Project, port: int | None = None, lasting: bool = False)
     with project.locked("prefect"):
         home = prefect_home(project)
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not password_file(project).exists():  # other users of this machine can reach loopback too
-            write_file(password_file(project), f"er:{secrets.token_hex(16)}")
-        password_file(project).chmod(0o600)
-        password = password_file(project).read_text(encoding="utf-8")
+        password = login(password_file(project))
         variables = SERVER | {"PREFECT_SERVER_API_AUTH_STRING": password} | ({} if lasting else FOR_ONE_RUN)
         with serving("prefect.server.api.server:create_app", home / "server.log", variables, port) as server:
             _connect(project, server.url)
@@ -101,6 +96,6 @@ def _connect(project: Project, url: str) -> None:
     os.environ.update(
         PREFECT_HOME=str(prefect_home(project)),
         PREFECT_API_URL=f"{url}/api",
-        PREFECT_API_AUTH_STRING=password_file(project).read_text(encoding="utf-8"),
+        PREFECT_API_AUTH_STRING=login(password_file(project)),
         no_proxy=",".join(filter(None, [HOST, os.environ.get("no_proxy", os.environ.get("NO_PROXY"))])),
     )

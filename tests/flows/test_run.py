@@ -7,6 +7,7 @@ import warnings
 from contextlib import closing
 from types import SimpleNamespace
 
+import httpx
 import pandas as pd
 import psutil
 import pytest
@@ -104,6 +105,13 @@ def test_a_remote_server_gets_no_records_unless_it_is_asked_to(first, shops, tmp
     remote["tracking"].mkdir(parents=True)
     shutil.copy(project["tracking"] / "mlflow.db", remote["tracking"])
     with mlflow_ui(remote, None) as server:
+        user, password = remote["password"].read_text().split(":")
+        assert remote["password"].stat().st_mode & 0o077 == 0
+        for path in ("/", "/ajax-api/2.0/mlflow/experiments/search?max_results=1", "/get-artifact"):
+            for login in (None, (user, "guess")):
+                assert httpx.get(server.url + path, auth=login, trust_env=False, timeout=60).status_code == 401
+        monkeypatch.setenv("MLFLOW_TRACKING_USERNAME", user)
+        monkeypatch.setenv("MLFLOW_TRACKING_PASSWORD", password)
         monkeypatch.setenv("MLFLOW_TRACKING_URI", server.url)
         for send_data, files in ((False, set()), (True, {"report.html", "MLmodel"})):
             run_id = track(project, change_settings(project, {"tracking.send_data": send_data}).params)

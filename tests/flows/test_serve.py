@@ -125,8 +125,10 @@ def test_the_run_published_and_left_questions_and_the_pages_answer(served, shell
     assert len(served.project["questions"].read_text().splitlines()) == 51
     assert "finished" in shell("er", "status", served.project.root).stdout
     assert "served already" in shell("er", "serve", served.project.root, "--cron", "0 2 * * *", status=2).stderr
+    login = tuple(served.project["password"].read_text().split(":"))
     for page in served.pages:
-        assert "<html" in httpx.get(page, trust_env=False, follow_redirects=True, timeout=120).text
+        assert "<html" in httpx.get(page, auth=login, trust_env=False, follow_redirects=True, timeout=120).text
+    assert httpx.get(served.pages[1], trust_env=False, timeout=120).status_code == 401
     assert httpx.post(f"{served.pages[0]}/api/flows/filter", trust_env=False, timeout=120).status_code == 401
 
 

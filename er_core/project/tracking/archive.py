@@ -11,6 +11,7 @@ from er_core.runtime.digests import code_version
 from er_core.runtime.files import replace_folder
 
 CODE = "code-version"
+OWNER = "project-folder"
 
 
 def archive(project: Project, run_id: str) -> None:
@@ -22,6 +23,7 @@ def archive(project: Project, run_id: str) -> None:
             shutil.copytree(project[name], copy[name])
         shutil.copyfile(project["publish"] / "labels.csv", copy["labels"])
         shutil.copyfile(project["params"], copy["params"])
+        (folder / OWNER).write_bytes(bytes(project.root.resolve()))
         (folder / CODE).write_text(code_version(), encoding="utf-8")
 
     replace_folder(project["runs"] / run_id, fill, project["tracking"])
@@ -43,6 +45,6 @@ def restore(project: Project, run_id: str, target: Project) -> bool:
         known = ", ".join(run.name for run in kept[:-6:-1]) or "none"
         raise UserError(f"{project.root} has kept no one run whose id starts with {run_id!r}. The latest are: {known}.")
     target.check_free()
-    shutil.copytree(found[0], target.root, ignore=shutil.ignore_patterns(CODE), dirs_exist_ok=True)
+    shutil.copytree(found[0], target.root, ignore=shutil.ignore_patterns(CODE, OWNER), dirs_exist_ok=True)
     write_scaffold(target)
     return (found[0] / CODE).read_text(encoding="utf-8") == code_version()

@@ -5,24 +5,29 @@ from contextlib import contextmanager
 
 from er_core.errors import UserError
 from er_core.project.folder import Project
-from er_core.project.registry import database, local_uri
+from er_core.project.registry import local_uri
+from er_core.project.relocation import artifacts_uri, database, relocate
+from er_core.project.tracking import password
 from er_core.runtime.privacy import switch_telemetry_off
-from er_core.runtime.servers import Server, serving
+from er_core.runtime.servers import Server, login, serving
 
 
 @contextmanager
 def mlflow_ui(project: Project, port: int | None) -> Iterator[Server]:
     if not database(project).exists():
         raise UserError(f"{project.root} has no tracked runs. `er run {project.root}` makes one.")
+    relocate(project)
     switch_telemetry_off()
     from mlflow.server import constants
 
     variables = {
         constants.BACKEND_STORE_URI_ENV_VAR: local_uri(project),
         constants.REGISTRY_STORE_URI_ENV_VAR: local_uri(project),
-        constants.ARTIFACT_ROOT_ENV_VAR: (project["tracking"] / "artifacts").resolve().as_uri(),
+        constants.ARTIFACT_ROOT_ENV_VAR: artifacts_uri(project),
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        password.VARIABLE: login(project["password"]),
     }
-    with serving("mlflow.server.fastapi_app:app", project["tracking"] / "mlflow.log", variables, port) as server:
-        server.wait_until_up("/health")
+    app = f"{password.__name__}:{password.protected_mlflow.__name__}"
+    with serving(app, project["tracking"] / "mlflow.log", variables, port) as server:
+        server.wait_until_up(password.HEALTH)
         yield server

@@ -1,4 +1,7 @@
-"""Forget old runs, and with them the values of records that have since been deleted. Labels and ids are not touched."""
+"""Delete old runs, and with them the values of records that have since been deleted. Labels and ids are kept.
+
+A project deletes only what is its own: what lies inside its folder, and the runs that it logged from that folder.
+"""
 
 import logging
 import shutil
@@ -7,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from er_core.project.folder import Project
-from er_core.project.registry import mlflow_client, model_name
-from er_core.project.tracking.archive import CODE, archived, archived_at
+from er_core.project.registry import local_uri, mlflow_client, tracking_uri
+from er_core.project.tracking.archive import CODE, OWNER, archived, archived_at
 
 log = logging.getLogger(__name__)
 
@@ -16,14 +19,32 @@ log = logging.getLogger(__name__)
 def prune(project: Project, pipeline: Any, days: int) -> None:
     """`pipeline` is the project's DVC `Repo`. What the present results were made from is kept, however old."""
     cutoff = time.time() - days * 86_400
-    _prune_dvc(pipeline, cutoff)
+    if _is_inside(Path(pipeline.cache.local.path), project):
+        _prune_dvc(pipeline, cutoff)
+    else:
+        log.warning("DVC's cache is outside the project and may be shared, so it is not pruned. `dvc gc` does that.")
     for file in project["cache"].rglob("*"):
         if file.is_file() and file.stat().st_mtime < cutoff:
             file.unlink()
     if old := [run for run in archived(project)[:-1] if archived_at(run) < cutoff]:
         with mlflow_client(project, "MLflow did not prune its old runs") as client:
             for run in old:
-                _prune_run(client, model_name(project), run)
+                if _is_own(project, run):
+                    _prune_run(client, run)
+                elif _is_inside(run, project):
+                    shutil.rmtree(run)
+                    log.info("The run %s was logged from another folder, so it stays in MLflow.", run.name)
+
+
+def _is_own(project: Project, run: Path) -> bool:
+    """A copy of a project lists the original's runs too. In a store that both use, those are the original's."""
+    if tracking_uri(project) == local_uri(project) and _is_inside(project["tracking"], project):
+        return True
+    return (run / OWNER).exists() and (run / OWNER).read_bytes() == bytes(project.root.resolve())
+
+
+def _is_inside(path: Path, project: Project) -> bool:
+    return path.resolve().is_relative_to(project.root.resolve())
 
 
 def _prune_dvc(pipeline: Any, cutoff: float) -> None:
@@ -50,7 +71,7 @@ def _prune_dvc(pipeline: Any, cutoff: float) -> None:
         entry.unlink()
 
 
-def _prune_run(client: Any, name: str, run: Path) -> None:
+def _prune_run(client: Any, run: Path) -> None:
     """A model that has an alias is in use, and stays until it has none. Its run's data and report do not."""
     from mlflow.exceptions import MlflowException
     from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
@@ -58,7 +79,7 @@ def _prune_run(client: Any, name: str, run: Path) -> None:
     for part in run.iterdir():
         if part.is_dir():
             shutil.rmtree(part)
-        elif part.name != CODE:
+        elif part.name not in (CODE, OWNER):
             part.unlink()
     try:
         found = client.get_run(run.name)
@@ -68,11 +89,11 @@ def _prune_run(client: Any, name: str, run: Path) -> None:
         shutil.rmtree(run)
         return
     get_artifact_repository(found.info.artifact_uri).delete_artifacts()
-    versions = [each for each in client.search_model_versions(f"run_id = '{run.name}'") if each.name == name]
-    if any(client.get_model_version(name, each.version).aliases for each in versions):
+    versions = client.search_model_versions(f"run_id = '{run.name}'")
+    if any(client.get_model_version(each.name, each.version).aliases for each in versions):
         return
     for each in versions:
-        client.delete_model_version(name, each.version)
+        client.delete_model_version(each.name, each.version)
     for model in client.search_logged_models([found.info.experiment_id], f"source_run_id = '{run.name}'"):
         get_artifact_repository(model.artifact_location).delete_artifacts()
         client.delete_logged_model(model.model_id)

@@ -15,6 +15,7 @@ from er_core.pipeline.table import INPUTS
 from er_core.project.driver import Driver
 from er_core.project.folder import Project
 from er_core.project.registry import local_uri, mlflow_client, tracking_uri
+from er_core.project.relocation import artifacts_uri
 from er_core.project.tracking.archive import archive
 from er_core.project.tracking.champion import register
 from er_core.runtime.digests import code_version, digest, digest_text
@@ -60,13 +61,8 @@ def _log_run(client: Any, project: Project, params: Params, uri: str, versions: 
 
 def experiment_of(client: Any, project: Project, own: bool) -> str:
     name = project.root.resolve().name
-    location = (project["tracking"].resolve() / "artifacts").as_uri() if own else None
     found = client.get_experiment_by_name(name)
-    if found and own and found.artifact_location != location:
-        # The project was moved or copied, and this experiment would go on writing to where it was.
-        client.rename_experiment(found.experiment_id, f"{name} (before it moved, {found.experiment_id})")
-        found = None
-    return found.experiment_id if found else client.create_experiment(name, location)
+    return found.experiment_id if found else client.create_experiment(name, artifacts_uri(project) if own else None)
 
 
 def _flat(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

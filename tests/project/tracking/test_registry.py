@@ -1,5 +1,6 @@
 """A project's runs in a real MLflow store: the champion, rebuilding, and retention. The tests follow one another."""
 
+import shutil
 from types import SimpleNamespace
 
 import polars as pl
@@ -8,7 +9,8 @@ import pytest
 import er_core
 from er_core.cli import main
 from er_core.project.folder import Project
-from er_core.project.registry import local_uri
+from er_core.project.registry import local_uri, mlflow_client, model_folder
+from er_core.project.relocation import relocate
 from er_core.project.settings import change_settings, open_settings
 from er_core.project.tracking.retention import prune
 from er_core.project.tracking.runs import track
@@ -91,6 +93,34 @@ def test_a_past_result_is_rebuilt_after_its_table_has_changed(team, er, tmp_path
     team.run()
     er("rebuild", team.project.root, team.first[:8], "-o", tmp_path / "then")
     assert (tmp_path / "then/results/links.csv").read_text() == team.links
+
+
+@pytest.mark.parametrize("store", ["its own", "the original's"])
+def test_a_copy_prunes_nothing_of_the_original(team, tmp_path, contents, monkeypatch, store):
+    team.client.set_registered_model_alias("shops", "champion", 3)
+    copy = Project(shutil.copytree(team.project.root, tmp_path / "copy"))
+    before = contents(team.project["tracking"] / "artifacts")
+    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path))
+    if store == "the original's":
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", local_uri(team.project))
+    with open_pipeline(copy) as pipeline:
+        prune(copy, pipeline, 0)
+    assert contents(team.project["tracking"] / "artifacts") == before
+    assert len(team.client.search_model_versions()) == 5
+    assert len(list(copy["runs"].glob("*/data"))) == 1
+    if store == "its own":
+        assert [len(list(copy["tracking"].rglob(name))) for name in ("report.html", "MLmodel")] == [1, 2]
+
+
+def test_the_runs_and_models_of_a_project_that_moved_still_open(team, tmp_path):
+    moved = Project(team.project.root.rename(tmp_path / "moved 50%"))
+    try:
+        with mlflow_client(moved, "") as client:
+            assert "report.html" in [file.path for file in client.list_artifacts(team.first)]
+        with model_folder(moved, "models:/shops@champion") as folder:
+            assert (folder / "index.json").exists()
+    finally:
+        relocate(Project(moved.root.rename(team.project.root)))
 
 
 def test_retention_leaves_the_last_run_the_champion_the_labels_and_the_ids(team, er, tmp_path, contents, monkeypatch):
