@@ -61,9 +61,7 @@ def _pairs_to_review(project: Project, params: "Params") -> "pl.DataFrame":
     from er_core.project.driver import Driver
 
     if not params.resolve.precision:
-        raise UserError(
-            "There is nothing to review without a target precision. Give --precision to er link or dedupe."
-        )
+        raise UserError("There is nothing to review without a target precision. Give --precision to er link or dedupe.")
     driver = Driver(project, params)
     with project.locked():
         driver.reach("evaluate", kept=("evaluate",))
