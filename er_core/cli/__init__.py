@@ -5,10 +5,12 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
+from typing import Any, NoReturn, TextIO
 
-from er_core.errors import UserError
+from er_core.errors import UserError, escaped
 from er_core.runtime.privacy import switch_telemetry_off
 from er_core.runtime.startup import collect_garbage_seldom
 
@@ -40,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     switch_telemetry_off()
     collect_garbage_seldom()
     argv = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="er", description="Entity resolution with no rules and few labels.")
+    parser = _Parser(prog="er", description="Entity resolution with no rules and few labels.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
@@ -50,7 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv or ["--help"])
     _log_to_standard_error()
     try:
-        return module.run(args) or 0
+        with redirect_stdout(_Escaping(sys.stdout)):
+            return module.run(args) or 0
     except BrokenPipeError:  # the reader, such as `head`, closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -60,18 +63,37 @@ def main(argv: Sequence[str] | None = None) -> int:
         if file := os.environ.get("ER_ERROR_FILE"):
             Path(file).with_suffix(f".{status}").write_text(str(error), encoding="utf-8")
         else:
-            print(f"er: {error}", file=sys.stderr)
+            print(escaped(f"er: {error}"), file=sys.stderr)
         return status
     except KeyboardInterrupt:
         print("\ner: stopped. Running it again skips the work that was finished.", file=sys.stderr)
         return 130
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(escaped(message))
+
+
+class _Escaping:
+    """A stream that spells out control characters, whichever command prints them."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(escaped(text))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 class _ToStandardError(logging.Handler):
     """Looks up `sys.stderr` for each line, because a progress bar replaces it while it is drawn."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr, flush=True)
+        print(escaped(self.format(record)), file=sys.stderr, flush=True)
 
 
 def _log_to_standard_error() -> None:
