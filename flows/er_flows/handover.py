@@ -1,12 +1,12 @@
 """Send a stage's inputs and output through a DVC remote, for a worker that shares no folder with the project."""
 
-import tarfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
+from zipfile import ZipFile
 
 from er_core.errors import UserError
 
@@ -28,17 +28,18 @@ class Handover:
 
     def send(self, name: str, root: Path, paths: Iterable[Path]) -> None:
         with TemporaryDirectory() as scratch:
-            with tarfile.open(file := Path(scratch, "archive"), "w", dereference=True) as archive:
-                for path in paths:
-                    archive.add(path, path.relative_to(root).as_posix())
+            with ZipFile(file := Path(scratch, "archive"), "w", strict_timestamps=False) as archive:
+                for member in (member for path in paths for member in (path, *path.rglob("*"))):
+                    archive.write(member, member.relative_to(root))
             self.fs.makedirs(self.folder, exist_ok=True)
-            self.fs.put_file(str(file), self.fs.join(self.folder, f"{name}.tar"))
+            self.fs.put_file(str(file), self.fs.join(self.folder, f"{name}.zip"))
 
     def receive(self, name: str, root: Path) -> None:
         with TemporaryDirectory() as scratch:
-            self.fs.get_file(self.fs.join(self.folder, f"{name}.tar"), file := str(Path(scratch, "archive")))
-            with tarfile.open(file) as archive:
-                archive.extractall(root, filter="data")
+            self.fs.get_file(self.fs.join(self.folder, f"{name}.zip"), file := str(Path(scratch, "archive")))
+            # Unlike a tar file on Python before 3.11.4, a zip file cannot unpack outside `root`, or make a link.
+            with ZipFile(file) as archive:
+                archive.extractall(root)
 
     def clear(self) -> None:
         if self.fs.exists(self.folder):
