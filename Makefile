@@ -2,7 +2,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint setup
+.PHONY: run test test-lowest lint setup
 
 run: setup
 	.venv/bin/er run .
@@ -10,14 +10,24 @@ run: setup
 test: .venv/installed
 	.venv/bin/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
+# The tests, with each of our own dependencies at its lower bound.
+test-lowest: .venv/installed
+	$(PYTHON) -m venv --clear .venv/lowest
+	-.venv/lowest/bin/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+	.venv/bin/uv pip install --quiet --python .venv/lowest/bin/python --resolution lowest-direct --editable ".[cluster,deep]"
+	.venv/bin/uv pip install --quiet --python .venv/lowest/bin/python --compile-bytecode --editable ".[dev]"
+	.venv/lowest/bin/pytest -q
+
 lint: .venv/installed
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
 
-# All that a bare `dvc repro` needs in this folder.
+# All that a bare `dvc repro` needs in this folder. DVC refuses a dvc.lock that git ignores, and experiments need their
+# metrics in git. So both files are committed empty, and git is told to overlook what a run writes in them.
 setup: .venv/installed | data/sample
+	@git update-index --skip-worktree dvc.lock results/metrics.json 2>/dev/null || true
 	.venv/bin/er refresh .
 
 data/sample: | .venv/installed

@@ -3,7 +3,8 @@ stages:
   code:
     desc: Noting the version of er's code
     cmd: er stage code
-    always_changed: true
+    deps:
+      - state/code
     outs:
       - work/code
   validate:

@@ -4,10 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from er_core.pipeline.table import STAGES
+from er_core.project.code_link import check_code_link
 from er_core.project.folder import Project
 from er_core.project.scaffold import CODE
 from er_core.runtime.digests import code_version
 from er_core.runtime.files import write_file
+from er_core.runtime.progress import bar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     project = Project(Path())
+    check_code_link(project)
     if args.stage == CODE and project.exists():
         write_file(project[CODE], code_version() + "\n")
         return
@@ -27,8 +30,9 @@ def run(args: Namespace) -> None:
 
     driver = Driver(project, open_settings(project).params, gated=True)
     if args.stage == "validate":
-        # The gates go first: their message says what changed since the last good run, which helps more.
-        if not in_experiment():
-            gate_tables(project, driver.params, driver.fetch("tables"))
-        check_expectations(project, dict(zip(driver.params.tables, driver.fetch("tables"), strict=True)))
+        with bar("Checking the tables"):
+            # The gates go first: their message says what changed since the last good run, which helps more.
+            if not in_experiment():
+                gate_tables(project, driver.params, driver.fetch("tables"))
+            check_expectations(project, dict(zip(driver.params.tables, driver.fetch("tables"), strict=True)))
     driver.run(STAGES[args.stage])

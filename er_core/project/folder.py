@@ -29,6 +29,7 @@ PLACES = {
     "state": "state",
     "history": "state/entities",
     "published": "state/published.json",
+    "installed": "state/code",
     "refusal": "state/refusal.json",
     "status": "state/status.json",
     "schedule": "state/schedule.json",

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import xxhash
 
+PACKAGE = Path(__file__).resolve().parents[1]
+
 
 def digest(path: Path) -> str:
     """Hash a file, or a folder's files and their names. `__pycache__` is left out."""
@@ -23,4 +25,4 @@ def digest_text(text: str) -> str:
 @cache
 def code_version() -> str:
     """A hash of every file of the package, including the shipped prior. The install path does not affect it."""
-    return digest(Path(__file__).parents[1])
+    return digest(PACKAGE)

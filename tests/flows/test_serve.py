@@ -162,7 +162,9 @@ def test_killed_workers_lose_nothing_and_missed_runs_collapse(served, shell, sho
 def test_er_run_joins_the_server_and_has_nothing_to_do(served, shell, until):
     assert shell("er", "run", served.project.root).stderr == ""
     run = last_run(served.project).flow_run
-    assert until(lambda: {name for name, state in tasks(served, run).items() if state == "Skipped"} == STAGES.keys())
+    assert until(
+        lambda: {name for name, state in tasks(served, run).items() if state == "Skipped"} == {"code", *STAGES}
+    )
 
 
 def test_er_deploy_registers_the_same_on_a_teams_server_and_stores_no_secret(served, shell, until):

@@ -41,12 +41,13 @@ def made(shell, shops, tmp_path_factory, contents):
 
 @pytest.fixture
 def project(made, tmp_path):
-    return shutil.copytree(made[0], tmp_path / "copy")
+    return shutil.copytree(made[0], tmp_path / "copy", symlinks=True)
 
 
 def test_dvc_gives_the_same_results_and_then_has_nothing_to_do(shell, made, project, contents):
     assert contents(project / "results") == made[1]
-    assert reproduce(shell, project) == ["code"]
+    assert json.loads(shell("dvc", "status", "--json", cwd=project).stdout) == {}
+    assert reproduce(shell, project) == []
 
 
 def test_no_name_is_expanded_or_run(made):
@@ -58,16 +59,21 @@ def test_no_name_is_expanded_or_run(made):
 def test_a_new_label_reruns_learn_and_what_follows(shell, shops, project):
     with (project / "data/labels.csv").open("a") as file:
         print(shops.truth.read_text().splitlines()[1] + ",0,,,,,,,,", file=file)
-    assert reproduce(shell, project) == ["code", "learn", "rank", "baselines", "resolve", "evaluate", "publish"]
+    assert reproduce(shell, project) == ["learn", "rank", "baselines", "resolve", "evaluate", "publish"]
 
 
 def test_a_change_to_our_code_makes_every_stage_stale(shell, project):
     (change := shell.site / "er_core/change.py").touch()
     try:
-        reproduce(shell, project, "code")
+        assert reproduce(shell, project, "code") == ["code"]
     finally:
         change.unlink()
     assert json.loads(shell("dvc", "status", "--json", cwd=project).stdout).keys() >= STAGES.keys()
+
+
+def test_compiling_our_code_makes_no_stage_stale(shell, project):
+    (shell.site / "er_core/__pycache__/more.pyc").touch()
+    assert json.loads(shell("dvc", "status", "--json", cwd=project).stdout) == {}
 
 
 def test_an_experiment_after_git_init_changes_the_metrics_but_not_the_labels_or_ids(shell, shops, project, contents):
