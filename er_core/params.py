@@ -13,6 +13,7 @@ from er_core.core.cardinality import Cardinality
 from er_core.errors import UserError
 from er_core.prepare.column_options import TYPES
 from er_core.read import ReadOptions
+from er_core.runtime.extras import require
 
 FORMAT = 1
 
@@ -155,21 +156,33 @@ class Params(Section):
             raise ValueError("a cardinality is for linking two tables: set it to auto")
         return resolve
 
+    @property
+    def uses_dtal(self) -> bool:
+        """As the matcher or as a baseline. A saved model runs no baselines."""
+        return self.matcher == "dtal" or ("dtal" in self.baselines and not self.model)
+
+    @property
+    def uses_dask(self) -> bool:
+        return self.cluster.scheduler not in (None, "none")
+
     def at(self, key: str) -> Any:
         """The setting or section with a dotted name, such as `learn.budget`."""
         return reduce(getattr, key.split("."), self)
 
 
 def check_params(settings: Any, where: str, options: Mapping[str, str] = {}) -> Params:
-    """Return the settings as `Params`, or raise one error that lists every mistake in them.
+    """Return the settings as `Params`, or raise one error that lists every mistake in them, or the extras they lack.
 
     `options` maps a dotted key to the flag or argument that set it, so that the error uses the user's name for it.
     """
     try:
-        return Params.model_validate(settings)
+        params = Params.model_validate(settings)
     except ValidationError as error:
         mistakes = "".join(f"\n  {_describe(mistake, options)}" for mistake in error.errors())
         raise UserError(f"Correct {where}:{mistakes}") from None
+    needs = {"deep": params.uses_dtal and "dtal", "cluster": params.uses_dask and "A Dask scheduler"}
+    require({extra: user for extra, user in needs.items() if user})
+    return params
 
 
 def _describe(mistake: ErrorDetails, options: Mapping[str, str]) -> str:

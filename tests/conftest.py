@@ -11,6 +11,7 @@ import pytest
 import er_core
 import er_flows
 from er_core.cli import main
+from er_core.runtime.extras import EXTRAS
 from er_core.runtime.privacy import TELEMETRY_OFF, switch_telemetry_off
 
 switch_telemetry_off()
@@ -129,6 +130,14 @@ def shell(tmp_path_factory, compiled):
 
     run.site, run.variables = site, variables
     return run
+
+
+@pytest.fixture(scope="module")
+def bare_shell(shell):
+    """`shell`, in which no Python process can import what only the extras install."""
+    with (shell.site / "sitecustomize.py").open("a") as file:
+        print(f"sys.modules.update(dict.fromkeys({[*EXTRAS['deep'], 'distributed']}))", file=file)
+    return shell
 
 
 @pytest.fixture(scope="session")

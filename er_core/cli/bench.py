@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from er_core.cli.prior import add_training_options, tasks_in
 from er_core.errors import UserError
 from er_core.runtime import progress
+from er_core.runtime.extras import require
 
 if TYPE_CHECKING:
     from er_core.read.tasks import Task
@@ -39,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from er_core.research.prior.held_out import Priors
 
+    require({"deep": "The benchmark trains priors, which"})
     tasks = tasks_in(args.data)
     if unknown := set(args.only or ()) - {task.name for task in tasks.values()}:
         raise UserError(f"{args.data} has no set named {', '.join(sorted(unknown))}.")

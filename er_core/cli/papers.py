@@ -7,6 +7,7 @@ from pathlib import Path
 from er_core.errors import UserError
 from er_core.research.papers.plan import SETS, Run, plan
 from er_core.research.papers.scale import SETTINGS
+from er_core.runtime.extras import require
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from er_core.research.papers import dvc_pipeline
 
+    require({"deep": "`er papers`"})
     if args.stage:
         return dvc_pipeline.run_stage(args.output, args.stage)
     from er_core.research.papers.log_curves import track

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from er_core.errors import UserError
+from er_core.runtime.extras import require
 
 if TYPE_CHECKING:
     from er_core.read.tasks import Task
@@ -38,6 +39,7 @@ def run(args: Namespace) -> None:
     from er_core.research.prior.held_out import Priors
     from er_core.runtime import store
 
+    require({"deep": "Training the prior"})
     prior = Priors(list(tasks_in(args.data).values()), args.cache, args.generated).without(None)
     store.save(prior, args.output or SHIPPED)
     print(f"A prior that learned from {', '.join(prior.families)} is in {args.output or SHIPPED}.")

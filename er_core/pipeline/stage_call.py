@@ -78,7 +78,7 @@ def shipped_prior() -> Any:
 
 def _workers(params: Params, cache: Path | None) -> AbstractContextManager[None]:
     """Use the Dask cluster, if one is set. It changes no result, so no stage declares these settings."""
-    if params.cluster.scheduler in (None, "none"):
+    if not params.uses_dask:
         return nullcontext()
     from er_core.runtime.dask import on_cluster
 

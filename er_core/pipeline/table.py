@@ -91,7 +91,7 @@ _ALL = (
         "match.dtal.embedding:embed",
         ("tables", "validate", "sources", "vectors", "model"),
         ("matcher", "baselines", "dtal.transfer"),
-        enabled=lambda params: params.matcher == "dtal" or ("dtal" in params.baselines and not params.model),
+        enabled=lambda params: params.uses_dtal,
         on_gpu=lambda params: True,
     ),
     *_SCORING,

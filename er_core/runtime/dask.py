@@ -75,10 +75,8 @@ def on_cluster(address: str, storage: str | None, cache: Path | None) -> Iterato
 
 
 def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UserError('A scheduler needs Dask. Install er with its extra: pip install ".[cluster]".') from None
+    from distributed import Client
+
     # It logs a traceback for each failed attempt to reconnect.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:

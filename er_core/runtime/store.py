@@ -10,31 +10,34 @@ from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
-import safetensors.numpy
 import xxhash
-from safetensors import SafetensorError
 
 from er_core.errors import UserError, check_format
 from er_core.runtime.migrations import migrated
 
 FORMAT = 2
 INDEX = "index.json"
-_READ_ERRORS = (
-    OSError,
-    EOFError,
-    ValueError,
-    KeyError,
-    TypeError,
-    RecursionError,
-    SafetensorError,
-    pl.exceptions.PolarsError,
-)
+_READ_ERRORS = (OSError, EOFError, ValueError, KeyError, TypeError, RecursionError, pl.exceptions.PolarsError)
 
 T = TypeVar("T")
 
 
 class Tensors(dict[str, np.ndarray]):
-    """A network's weights by name. They are stored as one safetensors file."""
+    """A network's weights by name. They are stored as one safetensors file, which needs the extra `deep`."""
+
+    def to_bytes(self) -> bytes:
+        import safetensors.numpy
+
+        return safetensors.numpy.save(dict(self))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Tensors":
+        import safetensors.numpy
+
+        try:
+            return cls(sorted(safetensors.numpy.load(content).items()))
+        except safetensors.SafetensorError as error:
+            raise ValueError(error) from error
 
 
 def save(value: object, folder: Path, sealed: bool = False) -> None:
@@ -123,7 +126,7 @@ def _write(value: Any, folder: Path, path: tuple[object, ...]) -> Any:
         case list():
             return {"list": _write(tuple(value), folder, path)}
         case Tensors():
-            (folder / f"{stem}.safetensors").write_bytes(safetensors.numpy.save(dict(value)))
+            (folder / f"{stem}.safetensors").write_bytes(value.to_bytes())
             return {"tensors": f"{stem}.safetensors"}
         case dict():
             return {"dict": _write(tuple(value.items()), folder, path)}
@@ -141,7 +144,7 @@ def _read(node: Any, folder: Path, classes: dict[str, type]) -> Any:
         case {"array": file}:
             return np.load(folder / Path(file).name, allow_pickle=False)
         case {"tensors": file}:
-            return Tensors(sorted(safetensors.numpy.load((folder / Path(file).name).read_bytes()).items()))
+            return Tensors.from_bytes((folder / Path(file).name).read_bytes())
         case {"frame": file}:
             return pl.read_parquet(folder / Path(file).name, glob=False, hive_partitioning=False).rechunk()
         case {"series": file, "name": name}:

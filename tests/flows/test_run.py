@@ -1,4 +1,4 @@
-"""`er run` on a real Prefect server, with real DVC, Great Expectations and MLflow."""
+"""`er run` on a real Prefect server, with real DVC, Great Expectations and MLflow, and without the extras."""
 
 import json
 import shutil
@@ -24,7 +24,8 @@ ROUNDS = ["round 0", "round 1", "round 2"]
 
 
 @pytest.fixture(scope="module")
-def first(shell, shops, tmp_path_factory, contents):
+def first(bare_shell, shops, tmp_path_factory, contents):
+    shell = bare_shell
     folder = tmp_path_factory.mktemp("flow") / "my $HOME 50%20 [a]?#:@"
     shell("er", "link", shops.left, shops.right, "-o", folder, "--truth", shops.truth, "--budget", 20)
     in_process = contents(folder / "results")
