@@ -11,6 +11,7 @@ from pathlib import Path
 
 from er_core.project.folder import Project
 from er_core.runtime.privacy import switch_telemetry_off
+from er_core.runtime.progress import bar
 from er_core.runtime.servers import HOST, Server, login, serving
 
 log = logging.getLogger("er_core.flow")
@@ -65,14 +66,15 @@ def run_flow(project: Project) -> None:
                 server = running.enter_context(own_server(project))
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
+        with bar("Waiting for Prefect"):
+            from prefect.events.worker import EventsWorker
+            from prefect.logging.handlers import APILogWorker
 
-        from er_flows.pipeline import resolve_entities
+            from er_flows.pipeline import resolve_entities
 
-        if server:
-            server.wait_until_up("/api/health")
-        check_connection()
+            if server:
+                server.wait_until_up("/api/health")
+            check_connection()
         # What Prefect sends in the background must arrive before the server stops.
         running.callback(EventsWorker.drain_all)
         running.callback(APILogWorker.drain_all)

@@ -64,8 +64,10 @@ def _run(project: Project, after_a_failure: bool) -> str | None:
                 stage, before = run_stage.with_options(name=name), [done[other] for other in follows]
                 done[name] = stage(pipeline, project, params, name, wait_for=before, return_state=True)
                 done[name].result()
-            write_questions_task(project, params, wait_for=[done["publish"]])
-            run_id = track_run(project, params, wait_for=[done["publish"]])
+            with progress.bar("Choosing questions"):
+                write_questions_task(project, params, wait_for=[done["publish"]])
+            with progress.bar("MLflow"):
+                run_id = track_run(project, params, wait_for=[done["publish"]])
             if params.tracking.keep_days is not None:
                 prune_runs(project, pipeline, params.tracking.keep_days)
     return run_id

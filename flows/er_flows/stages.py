@@ -13,6 +13,7 @@ from typing import Any
 from er_core.errors import UserError
 from er_core.project.folder import Project
 from er_core.runtime.privacy import switch_telemetry_off
+from er_core.runtime.progress import handed_to_child
 
 
 @contextmanager
@@ -56,12 +57,12 @@ def reproduce(pipeline: Any, name: str, force: bool = False) -> bool:
     """Run one stage unless it is up to date, and say whether it ran. A user's mistake in it is raised here."""
     from dvc.exceptions import DvcException
 
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, handed_to_child() as bars:
         error_file = Path(folder) / "error"
         # The stage must be run by this installation's `er`, whether or not its environment is activated.
         path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
         try:
-            variables = {"PATH": path, "ER_ERROR_FILE": str(error_file)}
+            variables = {"PATH": path, "ER_ERROR_FILE": str(error_file), **bars}
             return bool(pipeline.reproduce(name, single_item=True, force=force, run_env=variables))
         except DvcException as error:
             mistake, failure = (error_file.with_suffix(status) for status in (".2", ".1"))

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Pairs
+from er_core.runtime.progress import track
 
 FUNCTIONS = ("trigram jaccard", "word cosine", "levenshtein distance", "levenshtein similarity", "monge-elkan", "exact")
 MAX_CHARACTERS = 1000
@@ -18,7 +19,7 @@ _PAIRS_AT_ONCE = 2000
 
 def similarities(values: pl.DataFrame, pairs: Pairs) -> Floats:
     """`FUNCTIONS` of the first attribute, then of the next, for each pair of rows of `values`. A blank gives NaN."""
-    return np.hstack([_of_attribute(column, pairs) for column in values])
+    return np.hstack([_of_attribute(column, pairs) for column in track(values.get_columns(), "String similarities")])
 
 
 def _of_attribute(column: pl.Series, pairs: Pairs) -> Floats:

@@ -12,6 +12,7 @@ from er_core.core.pairs import Pairs
 from er_core.match.dtal.embed import DIMENSIONS, Embedded
 from er_core.match.dtal.encode import encode
 from er_core.match.dtal.gru import HIDDEN
+from er_core.runtime.progress import track
 
 WIDTH = 2 * HIDDEN
 _PAIRS_IN_MEMORY = 1 << 18
@@ -84,7 +85,8 @@ class Network(nn.Module):
         """The log odds that each pair is a match."""
         scores = [torch.zeros(0, 2, device=self.device)]
         with one_thread(), torch.autocast("cpu", enabled=False):  # while this is open, weights are cast only once
-            for start in range(0, len(pairs), _PAIRS_IN_MEMORY):
+            starts = range(0, len(pairs), _PAIRS_IN_MEMORY)
+            for start in track(starts, "Scoring with the network") if len(starts) > 1 else starts:
                 vectors, cells = self._attributes(text, pairs[start : start + _PAIRS_IN_MEMORY])
                 parts = cells.split(_PAIRS_IN_CACHE if self.device.type == "cpu" else 1 << 13, dim=1)
                 scores += [self.matching(_similarity(vectors, part), self.dtype) for part in parts]

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from er_core.match.dtal.embed import Embedded
 from er_core.match.dtal.examples import UNLABELLED, Examples
 from er_core.match.dtal.network import Network, one_thread
+from er_core.runtime.progress import bar
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,9 @@ class Schedule:
     epochs: int = 20
     batch_size: int = 16
     pairs_seen: int | None = None
+
+    def epochs_for(self, pairs: int) -> int:
+        return min(self.epochs, -(-self.pairs_seen // pairs)) if self.pairs_seen and pairs else self.epochs
 
 
 def train(
@@ -45,20 +49,23 @@ def train(
     optimiser = torch.optim.Adam(parameters, LEARNING_RATE, fused=True)
     level = logging.INFO if len(examples) >= _LOGGED_FROM else logging.DEBUG
     best_f1, best = -1.0, network.weights()
-    for epoch in range(schedule.epochs):
-        order = random.permutation(len(examples))
-        with one_thread():
-            for start in range(0, len(order), schedule.batch_size):
-                optimiser.zero_grad()
-                _loss(network, text, examples[order[start : start + schedule.batch_size]], adversary).backward()
-                optimiser.step()
-        f1 = dev.quality(network.logits(text, dev.pairs) >= 0)["f1"]
-        log.log(level, "  epoch %d: F1 %.1f%% on the development pairs", epoch + 1, 100 * f1)
-        if f1 > best_f1:
-            best_f1, best = f1, network.weights()
-        # No later epoch could replace a perfect one.
-        if f1 == 1 or (epoch + 1) * len(examples) >= (schedule.pairs_seen or np.inf):
-            break
+    epochs = schedule.epochs_for(len(examples))
+    with bar("Training the network", epochs * len(examples)) as advance:
+        for epoch in range(epochs):
+            order = random.permutation(len(examples))
+            with one_thread():
+                for start in range(0, len(order), schedule.batch_size):
+                    optimiser.zero_grad()
+                    batch = examples[order[start : start + schedule.batch_size]]
+                    _loss(network, text, batch, adversary).backward()
+                    optimiser.step()
+                    advance(len(batch))
+            f1 = dev.quality(network.logits(text, dev.pairs) >= 0)["f1"]
+            log.log(level, "  epoch %d: F1 %.1f%% on the development pairs", epoch + 1, 100 * f1)
+            if f1 > best_f1:
+                best_f1, best = f1, network.weights()
+            if f1 == 1:  # no later epoch could replace a perfect one
+                break
     network.restore(best)
 
 

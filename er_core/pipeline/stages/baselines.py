@@ -17,6 +17,7 @@ from er_core.match.rank import RANKERS, folds_by_block, with_ranking_feature
 from er_core.pipeline.stage_call import StageInputs, function_of
 from er_core.pipeline.stages.ranking import answered, similarity_features
 from er_core.pipeline.table import STAGES
+from er_core.runtime.progress import track
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ Trial = tuple[str, str, Floats, Answers]  # a method, how its labels were chosen
 def baselines(inputs: StageInputs) -> pl.DataFrame:
     """A row for each method and budget. Each is resolved as the learning curve's points are."""
     rows, rules = [], inputs["learn"].rules
-    for name in dict.fromkeys(inputs.setting("baselines")):
+    for name in track(dict.fromkeys(inputs.setting("baselines")), "Baselines"):
         log.info("  %s", name)
         for method, chosen, logit, answers in [_matcher(inputs, name)] if name in MATCHERS else _classical(inputs):
             point = measure(inputs["validate"], inputs["block"], logit, answers, inputs["truth"], rules)
@@ -68,7 +69,9 @@ def _classical(inputs: StageInputs) -> Iterator[Trial]:
         known, label, columns = known[:MOST_LABELS], label[:MOST_LABELS], features
         if fit and label.any():
             columns = with_ranking_feature(features, pairs.left, fit(features[known], label, pairs.left[known], seed))
-        return {name: logits(name, columns[known], label, columns[wanted], seed) for name in LEARNERS}
+        return {
+            name: logits(name, columns[known], label, columns[wanted], seed) for name in track(LEARNERS, "Classifiers")
+        }
 
     if inputs["truth"] is None:
         for name, logit in learned_from(*answered(inputs, learned.answers)).items():
@@ -80,13 +83,13 @@ def _classical(inputs: StageInputs) -> Iterator[Trial]:
         np.random.default_rng(seed).permutation(len(rows)),
     )
     counts = [count for count in (*(point.labels for point in learned.curve), len(learned.answers)) if count]
-    for count in counts[:: -max(1, -(-len(counts) // BUDGETS))][::-1]:
+    for count in track(counts[:: -max(1, -(-len(counts) // BUDGETS))][::-1], "Budgets"):
         known = order[:count]
         for name, logit in learned_from(known, label[known]).items():
             yield name, "random", logit, Answers().with_round(rows[known], label[known])
     # A pair is scored by a learner that has every label but those of its fold.
     fold, held_out = folds_by_block(pairs.left, FOLDS, seed), {name: np.zeros(len(pairs)) for name in LEARNERS}
-    for number in np.unique(fold):
+    for number in track(np.unique(fold), "Folds"):
         known, wanted = order[fold[order] != number], np.flatnonzero(fold == number)
         for name, logit in learned_from(known, label[known], wanted).items():
             held_out[name][wanted] = logit

@@ -10,6 +10,7 @@ from er_core.match.baselines import LEARNERS, logits, similarities, standardised
 from er_core.match.dtal.examples import Examples
 from er_core.match.rank import RANKERS, fit_joint, folds_by_block, with_ranking_feature
 from er_core.research.papers.data import load_benchmark
+from er_core.runtime.progress import track
 
 FOLDS = 5
 CLASSIFIERS = ("logistic regression", "decision tree", "random forest", "SVM")
@@ -20,7 +21,7 @@ def baselines(out: Path, data: str, target: str, sizes: list[int | None], seeds:
     benchmark, rows = load_benchmark(Path(data, target)), []
     train, test = benchmark.splits["train"], benchmark.splits["test"]
     features = standardised(similarities(benchmark.values, Examples.join([train, test]).pairs))
-    for seed in range(seeds):
+    for seed in track(range(seeds), "Seeds"):
         for size in sizes:
             known = train.drawn(size, seed)
             for learner in LEARNERS:
@@ -42,7 +43,7 @@ def ranking(out: Path, data: str, target: str, pairs: int | None, seed: int) -> 
     fold = folds_by_block(block, FOLDS, seed)
     return [
         {"method": classifier, "ranker": ranker, "fold": held_out} | examples[fold == held_out].quality(found)
-        for held_out in range(FOLDS)
+        for held_out in track(range(FOLDS), "Folds")
         for (classifier, ranker), found in _one_fold(features, examples.label, block, fold != held_out, seed).items()
     ]
 

@@ -19,6 +19,7 @@ from er_core.match.dtal.train import Schedule, train
 from er_core.match.dtal.transfer import transfer
 from er_core.research.papers.data import load_benchmark
 from er_core.runtime import store
+from er_core.runtime.progress import track
 
 WEIGHTS = "weights.safetensors"
 
@@ -70,7 +71,7 @@ def on_random_labels(
     """DL. A size of None is all the labels. At most `dev_pairs` choose the epoch."""
     sets, rows = store.load(Genre, out.with_name(genre)), []
     everything, dev = sets.splits[target]["train"], sets.splits[target]["valid"].sample(dev_pairs, seed)
-    for size in sizes:
+    for size in track(sizes, "Sizes"):
         network, labelled = Network(seed), everything.sample(size, seed)
         train(network, sets.text, labelled, dev, Schedule(**schedule), seed)
         rows.append(_measured(network, sets, target, len(labelled)) | {"all_labels": size is None})
@@ -105,7 +106,8 @@ def active_learning(
         np.add.at(counts, ((learner.logits()[at] >= 0).astype(np.int64), pool.label[at]), 1)
         return pool.label[at]
 
-    for answers in rounds(learner, Answers(), answer, budget, strategy.sampling_size):
+    asking = rounds(learner, Answers(), answer, budget, strategy.sampling_size)
+    for answers in track(asking, "Rounds", 1 + len(range(0, min(budget, len(pool)), strategy.sampling_size))):
         if len(answers) < 100 or len(answers) % 100 == 0 or len(answers) == min(budget, len(pool)):
             asked = dict(zip(("tn", "fn", "fp", "tp"), counts.ravel().tolist(), strict=True))
             rows.append(_measured(network, sets, target, len(answers)) | asked)

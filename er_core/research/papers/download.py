@@ -12,6 +12,7 @@ from er_core.errors import UserError
 from er_core.read import read_frame
 from er_core.research.papers.data import load_benchmark
 from er_core.runtime.files import replace_folder
+from er_core.runtime.progress import track
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def download(folder: Path, names: Sequence[str], home: str = HOME) -> dict[str, 
     if folder.is_file():
         raise UserError(f"{folder} is a file. Name a folder for the sets.")
     failed = {}
-    for name in (name for name in names if not (folder / name).exists()):
+    for name in track([name for name in dict.fromkeys(names) if not (folder / name).exists()], "Sets"):
         log.info("Downloading %s", name)
         try:
             replace_folder(folder / name, partial(_fetch, name, f"{home.rstrip('/')}/{PUBLIC[name]}/exp_data"), folder)
@@ -59,7 +60,7 @@ def download(folder: Path, names: Sequence[str], home: str = HOME) -> dict[str, 
 
 
 def _fetch(name: str, address: str, folder: Path) -> None:
-    for file in FILES:
+    for file in track(FILES, "Files"):
         with urlopen(f"{address}/{file}", timeout=60) as response:
             (folder / file).write_bytes(response.read())
     for file in TABLES if name in LEAKING_COLUMN else ():

@@ -20,6 +20,7 @@ from er_core.errors import UserError
 from er_core.research.papers.plan import Run
 from er_core.runtime.digests import digest, digest_text
 from er_core.runtime.files import write_file
+from er_core.runtime.progress import bar, handed_to_child, track
 
 log = logging.getLogger(__name__)
 
@@ -92,11 +93,11 @@ def reproduce(folder: Path, runs: Sequence[Run]) -> Iterator[Run]:
     logging.getLogger("dvc").setLevel(logging.ERROR)
     variables = {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])}
     with Repo(str(folder)) as repo:
-        for number, run in enumerate(runs, 1):
+        for number, run in enumerate(track(runs, "Runs"), 1):
             log.info("%d of %d: %s", number, len(runs), run.name)
             try:
-                with chdir(folder):
-                    repo.reproduce(run.name, single_item=True, run_env=variables)
+                with chdir(folder), handed_to_child() as bars:
+                    repo.reproduce(run.name, single_item=True, run_env=variables | bars)
             except ReproductionError as error:
                 raise UserError(f"{run.name} stopped, as it says above. Those before it are kept.") from error
             yield run
@@ -110,5 +111,6 @@ def run_stage(folder: Path, name: str) -> None:
         raise UserError(f"{params} has no run called {name}. `er papers --data DIR -o {folder}` lists and makes them.")
     out = folder.resolve() / "runs" / name
     out.mkdir(parents=True, exist_ok=True)
-    rows = resolve_name(f"er_core.research.papers.{run['function']}")(out, **run["arguments"])
+    with bar(name):
+        rows = resolve_name(f"er_core.research.papers.{run['function']}")(out, **run["arguments"])
     write_file(out / ROWS, json.dumps({**run, "cpu_seconds": time.process_time(), "rows": rows}, indent=1))

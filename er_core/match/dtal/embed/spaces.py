@@ -13,6 +13,7 @@ import xxhash
 from er_core.core.arrays import Bytes, Floats
 from er_core.errors import UserError
 from er_core.match.dtal.embed.tokens import Corpus
+from er_core.runtime.progress import bar, track
 
 DIMENSIONS = 300
 _LENGTH = 8.0  # of a whitened vector; it sets how far the BiGRU's first weights move its gates
@@ -80,9 +81,10 @@ def train_space(corpus: Corpus) -> TrainedSpace:
         text.write_text("\n".join(sentences) + "\n", encoding="utf-8")
         # Every line ends in one special word, so no vocabulary is empty.
         least = min(5, len(sentences))
-        model = fasttext.train_unsupervised(
-            str(text), dim=DIMENSIONS, epoch=1, bucket=10_000, minCount=least, thread=1, verbose=0
-        )
+        with bar("Training fastText"):  # it reports no progress to its caller
+            model = fasttext.train_unsupervised(
+                str(text), dim=DIMENSIONS, epoch=1, bucket=10_000, minCount=least, thread=1, verbose=0
+            )
         model.save_model(str(saved))
         content = np.fromfile(saved, np.uint8)
     vectors = _look_up(model, corpus.words).astype(np.float64)
@@ -105,4 +107,4 @@ def _load(path: str) -> Any:
 
 
 def _look_up(model: Any, words: pl.Series) -> Floats:
-    return np.stack([model.get_word_vector(word) for word in words])
+    return np.stack([model.get_word_vector(word) for word in track(words, "Looking up vectors")])

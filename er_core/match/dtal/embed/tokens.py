@@ -8,6 +8,7 @@ import polars as pl
 
 from er_core.core.arrays import Ints
 from er_core.core.pairs import Pairs
+from er_core.runtime.progress import track
 
 BLANK = "NULL"
 """The only token of a blank, as in table 1 of Kasai et al. Real tokens are in lower case, so none is taken for it."""
@@ -48,7 +49,7 @@ def tokenise(tasks: Sequence[pl.DataFrame]) -> Corpus:
     split = NLTKWordTokenizer().tokenize
     columns = [[column.cast(pl.String).fill_null("").str.to_lowercase() for column in task] for task in tasks]
     texts = pl.concat([pl.Series([""]), *(column for task in columns for column in task)]).unique().sort()
-    spaced = pl.Series([" ".join(split(text)[:MAX_TOKENS]) or BLANK for text in texts])
+    spaced = pl.Series([" ".join(split(text)[:MAX_TOKENS]) or BLANK for text in track(texts, "Tokenising")])
     values = spaced.unique().sort()
     value_of_text = values.search_sorted(spaced).to_numpy()
 
