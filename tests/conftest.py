@@ -43,6 +43,17 @@ sys.addaudithook(watch)
 sys.addaudithook(stop)
 """
 
+HIDE = """
+from importlib.machinery import PathFinder
+
+class Hiding(PathFinder):
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        return None if name in {modules} else super().find_spec(name, path, target)
+
+sys.meta_path[sys.meta_path.index(PathFinder)] = Hiding
+"""
+
 LONGEST_FIRST = [
     "flows/test_serve.py",
     "flows/test_run.py",
@@ -136,7 +147,7 @@ def shell(tmp_path_factory, compiled):
 def bare_shell(shell):
     """`shell`, in which no Python process can import what only the extras install."""
     with (shell.site / "sitecustomize.py").open("a") as file:
-        print(f"sys.modules.update(dict.fromkeys({[*EXTRAS['deep'], 'distributed']}))", file=file)
+        file.write(HIDE.format(modules=[*EXTRAS["deep"], "distributed"]))
     return shell
 
 
