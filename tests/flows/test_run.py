@@ -130,5 +130,5 @@ def test_a_failed_expectation_stops_the_run_and_leaves_the_results(shell, first,
     assert lines[1].startswith("er: The tables are not as expectations.yaml expects")
     assert "expect_table_row_count_to_equal" in lines[2]
     assert contents(project["publish"]) == first.in_process
-    assert tasks(project.root) == {"code": "Completed", "validate": "Failed"}
+    assert tasks(project.root) == {"code": "Skipped", "validate": "Failed"}
     assert "expect_table_row_count_to_equal" in shell("er", "status", project.root, status=1).stdout
