@@ -1,5 +1,6 @@
 """Link or deduplicate in memory, with no project folder. These run the same stages as the commands."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from er_core.core.cardinality import Cardinality
 from er_core.core.labels import checked_labels
 from er_core.errors import UserError
+from er_core.evaluate.column_notes import column_notes
 from er_core.label.callback import Callback
 from er_core.match.dtal.embed import FileSpace
 from er_core.params import check_params
@@ -16,6 +18,8 @@ from er_core.pipeline.memory import InMemory
 from er_core.prepare.rule_codes import find_rules
 from er_core.read import Source, read_labels, read_table, read_truth
 from er_core.result import Result
+
+log = logging.getLogger(__name__)
 
 _SECTION_OF_OPTION = {
     "budget": "learn",
@@ -131,6 +135,8 @@ def _run(
     # Report a mistake in the rules before the long stages run.
     find_rules(tables, run.fetch("validate").schema, params.rules.model_dump())
     result = Result(run, sources)
+    for note in column_notes(run.fetch("evaluate").schema, run.fetch("evaluate").tables):
+        log.info("%s", note)
     if not labeller:
         return result
     return result.label(labeller, max(0, budget - int(result.metrics["labels"])) if budget else None)

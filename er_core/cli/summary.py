@@ -19,7 +19,11 @@ def update_results(project: Project) -> None:
 
 
 def print_summary(project: Project, params: Params) -> None:
-    results = project["publish"]
+    from er_core.evaluate.column_notes import column_notes
+    from er_core.evaluate.evaluation import Evaluation
+    from er_core.runtime import store
+
+    results, evaluation = project["publish"], store.load(Evaluation, project["evaluate"])
     metrics = json.loads((results / "metrics.json").read_bytes())
 
     def count(name: str, noun: str) -> str:
@@ -36,6 +40,8 @@ def print_summary(project: Project, params: Params) -> None:
     if "f1" in metrics:
         precision = f"precision {metrics['precision']:.1%}, " if metrics.get("links", metrics.get("duplicates")) else ""
         print(f"Against the truth: {precision}recall {metrics['recall']:.1%}, F1 {metrics['f1']:.1%}.")
+    for note in column_notes(evaluation.schema, evaluation.tables):
+        print(note)
     if "labels_set_aside" in metrics:
         print(f"{count('labels_set_aside', 'label')} set aside, because a record was edited. `er label` asks again.")
     if "ruled_out" in metrics:

@@ -1,145 +1,189 @@
-"""Which columns of two tables say the same thing, judged by their values."""
+"""Schema matching: which columns of two tables hold the same thing. Values decide, and meaningful names help."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from itertools import product
+from statistics import fmean
 
 import numpy as np
-import polars as pl
 
-from er_core.core.arrays import Floats
+from er_core.core.arrays import Bools, Floats
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column
-from er_core.prepare.kinds import detect, normalise
+from er_core.prepare.profiles import Profile, likeness, word_overlap
 
-_CELLS = 20_000  # sampled from each table
-_SAME_NAME = 0.45
-_NAME_INSIDE = 0.15
-_SHAPE = 0.1
-_CODE_SHAPE = 0.2  # codes and numbers may share no value in a sample, but their shapes say more than those of words
-_ENOUGH = 0.22
-_GAIN = 0.03
+_ENOUGH = 0.22  # the least score of a pair of columns
+_SAME_NAME, _NAME_INSIDE = 0.6, 0.15  # what names add to it
+_GENERIC_NAME = re.compile(r"(col|column|field|attr|attribute|var|variable|value|feature|unnamed|.)?(\d+|.)")
+_TIE = 0.1  # scores this close are left to equal generic names, such as `Q1` in two surveys
+_NEARLY = 0.75  # the share of an ignored column's score with which another takes its partner
+_PART, _GAIN = 0.08, 0.03  # a part's least likeness to the whole, and the least overlap of words that it must add
+_MOST_WORDS = 1.5  # that the parts may have together, for each word of the whole
 
-
-@dataclass(frozen=True)
-class _Profile:
-    """A table's sampled columns. `tokens` has a row for each token: its `column`, `token` and `place` in the value."""
-
-    names: list[str]
-    kinds: list[str]
-    tokens: pl.DataFrame
-    shapes: pl.DataFrame
+Members = list[list[int]]  # a group's columns in each table, by position
+Profiles = Sequence[Sequence[Profile]]  # of each table's columns
 
 
-def align(left: Mapping[str, Column], right: Mapping[str, Column]) -> list[Group]:
-    """Every column in one group: with its partner, with several that are its parts, or alone."""
-    if not (left and right):
-        return [((name,), ()) for name in left] + [((), (name,)) for name in right]
-    size = int(np.clip(_CELLS // max(len(left), len(right)), 200, 2000))
-    profiles = _profile(left, size), _profile(right, size)
-    tokens = _shares(profiles[0].tokens, profiles[1].tokens, len(left), len(right))
-    groups = _pair_up(_scores(*profiles, tokens))
-    for side in (0, 1):
-        _add_parts(groups, side, profiles, tokens)
-    for side, profile in enumerate(profiles):
-        taken = {column for group in groups for column in group[side]}
-        groups += [([c], []) if side == 0 else ([], [c]) for c in range(len(profile.names)) if c not in taken]
-    return [tuple(tuple(p.names[c] for c in g) for p, g in zip(profiles, group, strict=True)) for group in groups]
+def align(
+    left: Mapping[str, Column],
+    right: Mapping[str, Column],
+    given: Sequence[Group] = (),
+    ignored: Collection[str] = (),
+    guess: bool = True,
+) -> list[Group]:
+    """Every column in one group: with its partner, with the several columns that are its parts, or alone.
+
+    The `given` groups stay as they are. An `ignored` column holds on to its partner, which would otherwise take a
+    wrong one, unless another column fits that nearly as well. With `guess`, the columns that name the records are
+    paired even if their values have nothing in common.
+    """
+    # Ties go to the first column of the first table, so both are put in an order that their values decide.
+    orders = [sorted((_signature(column), name) for name, column in table.items()) for table in (left, right)]
+    turn = slice(None, None, -1 if [s for s, _ in orders[1]] < [s for s, _ in orders[0]] else 1)
+    names = [[name for _, name in order] for order in orders[turn]]
+    profiles = [[Profile.of(table[n]) for n in own] for table, own in zip([left, right][turn], names, strict=True)]
+    groups = [[[own.index(n) for n in g] for own, g in zip(names, group[turn], strict=True)] for group in given]
+    if all(spare := _spare(profiles, groups)):
+        free = np.logical_and.outer(*(np.isin(range(len(own)), ours) for own, ours in zip(names, spare, strict=True)))
+        by_value = likeness(*profiles) * free
+        scores = _scores(by_value, names) * free
+        found = _group(profiles, by_value, scores.copy())
+        for side, spare_here in enumerate(_spare(profiles, groups + found)):
+            is_ignored = np.array([name in ignored for name in names[side]])
+            _replace_ignored(found, side, scores.T if side else scores, is_ignored, spare_here)
+        groups += found
+    if guess:
+        groups += _guess(profiles, groups)
+    spare = _spare(profiles, groups)
+    groups += [[[column], []] for column in spare[0]] + [[[], [column]] for column in spare[1]]
+    return [tuple(tuple(own[c] for c in g) for own, g in zip(names, group, strict=True))[turn] for group in groups]
 
 
-def _profile(columns: Mapping[str, Column], size: int) -> _Profile:
-    names = sorted(columns)
-    samples = [columns[name].sample(size) for name in names]
-    kinds = [detect(sample) for sample in samples]
-    texts = [normalise([s], [np.ones(len(s), int)], *kind)[0][0] for s, kind in zip(samples, kinds, strict=True)]
-    values = pl.concat(
-        pl.DataFrame({"text": text}).with_columns(column=pl.lit(column, pl.Int32)) for column, text in enumerate(texts)
-    ).drop_nulls()
-    words = pl.col("text").str.split(" ")
-    tokens = values.select("column", token=words, place=pl.int_ranges(words.list.len())).explode("token", "place")
-    shape = pl.col("text").str.head(30).str.replace_all("[^0-9 .]+", "a").str.replace_all("[0-9]", "9")
-    return _Profile(names, [kind for kind, _ in kinds], tokens, values.select("column", token=shape))
+def same_name(one: str, other: str) -> bool:
+    """Whether two names are equal but for case and marks, and mean something."""
+    return _plain(one) == _plain(other) and not _GENERIC_NAME.fullmatch(_plain(one))
 
 
-@dataclass(frozen=True)
-class _Shares:
-    """For each table: how often each column has each of the tokens that both tables have, and any token at all."""
-
-    vocabulary: pl.Series
-    counts: tuple[Floats, ...]
-    totals: tuple[Floats, ...]
-
-    def root(self, side: int, columns: Sequence[int]) -> Floats:
-        """The square root of the pooled columns' distribution. A product of two is Bhattacharyya's coefficient."""
-        return np.sqrt(self.counts[side][columns].sum(axis=0) / max(self.totals[side][columns].sum(), 1))
-
-    def overlaps(self, weights: Floats | float = 1.0) -> Floats:
-        """That coefficient for every pair of single columns."""
-        left, right = (np.sqrt(c / np.maximum(t, 1)[:, None]) for c, t in zip(self.counts, self.totals, strict=True))
-        return (left * weights) @ right.T
+def _signature(column: Column) -> int:
+    return int(column.hashes[column.codes].sum())
 
 
-def _shares(left: pl.DataFrame, right: pl.DataFrame, *widths: int) -> _Shares:
-    vocabulary = left.select("token").unique().join(right, "token", "semi").sort("token").with_row_index("word")
-    counts, totals = [], []
-    for tokens, width in zip((left, right), widths, strict=True):
-        shared = tokens.join(vocabulary, "token")
-        counts.append(np.zeros((width, vocabulary.height), np.float32))
-        np.add.at(counts[-1], (shared["column"].to_numpy(), shared["word"].to_numpy()), 1)
-        totals.append(np.bincount(tokens["column"].to_numpy(), minlength=width).astype(np.float32))
-    return _Shares(vocabulary["token"], tuple(counts), tuple(totals))
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold()) or name
 
 
-def _scores(left: _Profile, right: _Profile, tokens: _Shares) -> Floats:
-    shapes = _shares(left.shapes, right.shapes, len(left.names), len(right.names))
-    weights = _SHAPE + _CODE_SHAPE * shapes.vocabulary.str.contains("9").to_numpy()
-    dates = [np.array(profile.kinds) == "date" for profile in (left, right)]
-    by_value = (tokens.overlaps() + shapes.overlaps(weights)) * np.equal.outer(*dates)
-    return by_value + _name_hints(left.names, right.names)
+def _scores(by_value: Floats, names: Sequence[Sequence[str]]) -> Floats:
+    """The score of each pair of columns, or 0 where it is too low for them to be partners."""
+    hints, generic = _name_hints(*names)
+    scores = by_value + hints
+    scores[scores < _ENOUGH] = 0
+    return scores if _contradicted(generic, scores) else scores + _TIE * (generic & (scores > 0))
 
 
-def _name_hints(left: Sequence[str], right: Sequence[str]) -> Floats:
-    """A strong hint where the names are equal but for case and marks, and a weak one where one holds the other."""
-    ours, theirs = (np.array([re.sub(r"[\W_]", "", n.casefold()) or n for n in names]) for names in (left, right))
-    ours = ours[:, None]
-    inside = (np.strings.find(ours, theirs) >= 0) | (np.strings.find(theirs, ours) >= 0)
-    worded = np.minimum(np.strings.str_len(ours), np.strings.str_len(theirs)) >= 3
-    return np.where(ours == theirs, _SAME_NAME, _NAME_INSIDE * (inside & worded))
-
-
-def _pair_up(scores: Floats) -> list[tuple[list[int], list[int]]]:
-    """The best pair first, then the best of the rest."""
-    groups = []
-    while scores.max() >= _ENOUGH:
-        left, right = np.unravel_index(scores.argmax(), scores.shape)
-        groups.append(([int(left)], [int(right)]))
-        scores[left, :] = scores[:, right] = 0
+def _group(profiles: Profiles, by_value: Floats, scores: Floats) -> list[Members]:
+    """Pair the columns, the best pair first. A column joins a group as a part unless it has a better partner."""
+    groups: list[Members] = []
+    while scores.any():
+        rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+        mutual = rows[(scores.argmax(axis=0)[best] == rows) & (scores[rows, best] > 0)]
+        groups += [[[int(row)], [int(best[row])]] for row in mutual]
+        scores[mutual, :] = scores[:, best[mutual]] = 0
+        for side, alike, rivals in ((0, by_value, scores), (1, by_value.T, scores.T)):
+            rivals[_add_parts(groups, side, profiles, alike, rivals.max(axis=1))] = 0
+    for group, side in product(groups, (0, 1)):
+        if len(group[side]) > 1:
+            whole = profiles[1 - side][group[1 - side][0]]
+            group[side].sort(key={part: _place_in(whole, profiles[side][part]) for part in group[side]}.__getitem__)
     return groups
 
 
-def _add_parts(
-    groups: list[tuple[list[int], list[int]]], side: int, profiles: Sequence[_Profile], tokens: _Shares
-) -> None:
-    """Give spare columns to the groups whose one column in the other table holds their words too."""
-    other = 1 - side
-    overlaps = tokens.overlaps() if side == 0 else tokens.overlaps().T
-    wholes = {group[other][0]: group[side] for group in groups if len(group[other]) == 1}
-    taken = {column for group in groups for column in group[side]}
-    spare = [column for column in range(len(profiles[side].names)) if column not in taken]
-    for column in sorted(spare, key=lambda column: -overlaps[column].max()):
-        gains = {
-            whole: (tokens.root(side, [*parts, column]) - tokens.root(side, parts)) @ tokens.root(other, [whole])
-            for whole, parts in wholes.items()
-            if profiles[other].kinds[whole] == "text" and overlaps[column, whole] > _GAIN
-        }
-        if gains and gains[whole := max(gains, key=gains.__getitem__)] >= _GAIN:
-            wholes[whole].append(column)
-    for whole, parts in wholes.items():
-        if len(parts) > 1:
-            parts.sort(key=lambda part: _place_in(profiles[other].tokens, whole, profiles[side].tokens, part))
+def _replace_ignored(groups: Sequence[Members], side: int, scores: Floats, ignored: Bools, spare: list[int]) -> None:
+    """Give the partner of an ignored column to a spare column of this table that fits it nearly as well."""
+    spare = [column for column in spare if not ignored[column]]
+    for group in groups:
+        if spare and len(group[0]) == len(group[1]) == 1 and ignored[group[side][0]]:
+            fit = scores[:, group[1 - side][0]]
+            if fit[best := spare[fit[spare].argmax()]] >= _NEARLY * fit[group[side][0]]:
+                group[side] = [best]
+                spare.remove(best)
 
 
-def _place_in(tokens: pl.DataFrame, whole: int, part_tokens: pl.DataFrame, part: int) -> float:
+def _name_hints(left: Sequence[str], right: Sequence[str]) -> tuple[Floats, Bools]:
+    """What the names add to the score of each pair of columns, and which pairs have one generic name, such as `c1`."""
+    ours, theirs = (np.array([_plain(name) for name in names]) for names in (left, right))
+    meaningful = np.logical_and.outer(*([not _GENERIC_NAME.fullmatch(n) for n in names] for names in (ours, theirs)))
+    ours = ours[:, None]
+    inside = (np.strings.find(ours, theirs) >= 0) | (np.strings.find(theirs, ours) >= 0)
+    inside &= (np.strings.str_len(ours) >= 3) & (np.strings.str_len(theirs) >= 3)
+    equal = ours == theirs
+    return np.where(equal, _SAME_NAME, _NAME_INSIDE * inside).astype(np.float32) * meaningful, equal & ~meaningful
+
+
+def _contradicted(namesakes: Bools, scores: Floats) -> bool:
+    """Whether the values prefer other partners to the namesakes so often that the names must be unrelated."""
+    left, right = np.nonzero(namesakes)
+    best = np.minimum(scores.max(axis=1)[left], scores.max(axis=0)[right])
+    return bool(10 * np.count_nonzero(best > scores[left, right] + _TIE) > len(left))
+
+
+def _spare(profiles: Profiles, groups: Sequence[Members]) -> list[list[int]]:
+    """Each table's columns that are in no group."""
+    return [sorted({*range(len(profiles[side]))}.difference(*(group[side] for group in groups))) for side in (0, 1)]
+
+
+def _add_parts(groups: Sequence[Members], side: int, profiles: Profiles, alike: Floats, rival: Floats) -> list[int]:
+    """Add this table's spare columns to the groups whose one column in the other table holds their words too.
+
+    `rival` is each column's best score with a column that is still free. Returns the columns that were added.
+    """
+    own, other, added = profiles[side], profiles[1 - side], []
+    parts_of = {
+        g[1 - side][0]: g[side] for g in groups if len(g[1 - side]) == 1 and other[g[1 - side][0]].form == "text"
+    }
+    wholes = np.array(list(parts_of), int)
+    spare = _spare(profiles, groups)[side] if parts_of else []
+    for column in sorted(spare, key=lambda column: -alike[column, wholes].max()):
+        for whole in wholes[np.argsort(-alike[column, wholes], kind="stable")[:3]]:
+            parts = [own[part] for part in parts_of[whole]]
+            if alike[column, whole] >= max(_PART, rival[column]) and _completes(own[column], parts, other[whole]):
+                parts_of[whole].append(column)
+                added.append(column)
+                break
+    return added
+
+
+def _completes(column: Profile, parts: Sequence[Profile], whole: Profile) -> bool:
+    """Whether the whole has room for this column's words beside those of the parts, and is more like them all."""
+
+    def length(profile: Profile) -> float:
+        return profile.words.total() / max(len(profile.texts), 1)
+
+    if sum(map(length, [column, *parts])) > _MOST_WORDS * length(whole):
+        return False
+    words = sum((part.words for part in parts), Counter[str]())
+    return word_overlap(words + column.words, whole.words) - word_overlap(words, whole.words) >= _GAIN
+
+
+def _place_in(whole: Profile, part: Profile) -> float:
     """How far into the whole's values the part's words come, on average."""
-    found = tokens.filter(column=whole).join(part_tokens.filter(column=part), "token", "semi")
-    return float(found["place"].sum()) / max(found.height, 1)
+    return fmean([at for text in whole.texts for at, word in enumerate(text.split()) if word in part.words] or [0])
+
+
+def _guess(profiles: Profiles, groups: Sequence[Members]) -> list[Members]:
+    """Pair each table's only column, or its spare column with the most letters if those two are likely to be names.
+
+    They are if nothing else is paired. Otherwise they must look like names, and either no other names are paired, or
+    they are in different scripts and so had no chance to be alike.
+    """
+    spare, paired = _spare(profiles, groups), [group for group in groups if all(group)]
+    if not all(spare):
+        return []
+    left, right = (max((profiles[side][c].letters, c) for c in spare[side])[1] for side in (0, 1))
+    ours, theirs = profiles[0][left], profiles[1][right]
+    if paired:
+        names_paired = any(all(any(profiles[s][c].like_names for c in group[s]) for s in (0, 1)) for group in paired)
+        likely = ours.like_names and theirs.like_names and (not names_paired or ours.latin != theirs.latin)
+    else:
+        likely = bool(ours.letters and theirs.letters) or len(profiles[0]) == len(profiles[1]) == 1
+    return [[[left], [right]]] if likely else []

@@ -1,6 +1,6 @@
-"""From tables to records."""
+"""From tables to records. The values alone decide which rows are identical, and the order of records and fields."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,87 +8,115 @@ import polars as pl
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.records import Field, Records, Schema, Table
-from er_core.prepare.choices import check_choices, check_schema
+from er_core.prepare.choices import check_schema
 from er_core.prepare.column_options import ColumnOptions
-from er_core.prepare.columns import Column, joined, merged
+from er_core.prepare.columns import Column, encode, merged
+from er_core.prepare.discovery import discover
 from er_core.prepare.kinds import normalise
-from er_core.prepare.row_keys import row_keys
-from er_core.prepare.schema import find_fields
-from er_core.read.hashes import as_hex, hash_rows, trimmed
+from er_core.prepare.row_hashing import DistinctRows, ordered_hash, unordered_hash
+from er_core.prepare.schema import named
+from er_core.read.hashes import row_hashes
 
 
 @dataclass(frozen=True)
-class _Side:
-    """One table's records, in the order of their `hashes`. `rows` has the `id`, `hash` and `record` of each row."""
+class _Cells:
+    """One field of one table. `column` has the normalised values with the hashes of the written ones."""
 
-    rows: pl.DataFrame
-    hashes: Ints
-    columns: dict[str, Column]
+    column: Column
+    numbers: Floats
+
+
+@dataclass(frozen=True)
+class _Numbered:
+    """One table's records in order: a distinct row of each and its `content`. `record` is that of each distinct row."""
+
+    first: Ints
+    content: Ints
+    record: Ints
 
 
 def prepare(tables: Sequence[Table], options: ColumnOptions = ColumnOptions(), schema: Schema | None = None) -> Records:
-    """The records of one table or two. The order of rows, columns and tables changes nothing but who is called what.
+    """The records of one table or two. The order of rows, columns and tables changes nothing but the fields' names.
 
     A saved model's `schema` is used as it is, in place of the options.
     """
     if schema is None:
-        schema, sides = _discover(tables, options)
+        fields, keys, sides = discover(tables, options)
     else:
         check_schema(tables, schema)
-        sides = [
-            _side(table, trimmed(table.values), {column for field in schema.fields for column in field.columns[number]})
-            for number, table in enumerate(tables)
-        ]
-    order = [1, 0] if schema.swapped else list(range(len(tables)))
-    split = len(sides[order[0]].hashes)
-    text, numbers = {}, np.empty((sum(len(side.hashes) for side in sides), len(schema.fields)))
-    for place, field in enumerate(schema.fields):
-        text[field.name], numbers[:, place] = _values(field, sides, order)
-    rows = pl.concat(
-        sides[number].rows.select(pl.lit(number, pl.Int8).alias("table"), "id", "hash", pl.col("record") + start)
-        for number, start in zip(order, (0, split), strict=False)
-    )
-    hashes = sides[0].hashes if len(sides) == 1 else np.concatenate([_aligned_hashes(schema, sides, n) for n in order])
-    blank = pl.DataFrame(text).select(pl.all_horizontal(pl.all().is_null())).to_series()
-    return Records(schema, rows, pl.DataFrame(text), numbers, pl.Series("content", hashes).set(blank, None), split)
+        fields, sides = list(schema.fields), [_read_by(schema, table, n) for n, table in enumerate(tables)]
+    cells = [_normalised(field, sides) for field in fields]
+    bags = [unordered_hash((each[n].column for each in cells), side.height) for n, side in enumerate(sides)]
+    if schema is None:
+        order = _field_order(fields, cells, sides, bags)
+        fields, cells = [fields[place] for place in order], [cells[place] for place in order]
+    numbered = [_number([each[n].column for each in cells], bag) for n, bag in enumerate(bags)]
+    if schema is None:
+        sizes = [(len(own.first), int(own.content.sum())) for own in numbered]
+        swapped = sizes[-1] < sizes[0]
+        schema = Schema(named(fields, int(swapped)), swapped, keys)
+    return _assemble(schema, tables, sides, cells, numbered)
 
 
-def _discover(tables: Sequence[Table], options: ColumnOptions) -> tuple[Schema, list[_Side]]:
-    by_hand = check_choices(tables, options)
-    sides, keys = [], []
-    for number, table in enumerate(tables):
-        values = trimmed(table.values)
-        wanted = set(values.columns) - set(options.ignore)
-        chosen = {*options.types, *(column for group in by_hand for column in group[number])}
-        found = wanted.intersection(row_keys(values)) - chosen
-        keys.append(tuple(sorted(found)) if found != wanted else ())
-        sides.append(_side(table, values, wanted.difference(keys[-1])))
-    sizes = [(len(side.hashes), side.hashes.astype(">u8").tobytes()) for side in sides]
-    swapped = sizes[-1] < sizes[0]
-    turn = slice(None, None, -1 if swapped else 1)
-    fields = find_fields([side.columns for side in sides[turn]], [group[turn] for group in by_hand], options.types)
-    return Schema(tuple(replace(field, columns=field.columns[turn]) for field in fields), swapped, tuple(keys)), sides
+def _read_by(schema: Schema, table: Table, number: int) -> DistinctRows:
+    used = {name for field in schema.fields for name in field.columns[number]}
+    return DistinctRows.of(encode(table, used), len(table.ids))
 
 
-def _side(table: Table, values: pl.DataFrame, used: Collection[str]) -> _Side:
-    of_rows = hash_rows(values)
-    evidence = pl.DataFrame([column for column in values if column.name in used])
-    of_evidence = of_rows if evidence.width == values.width else hash_rows(evidence)
-    hashes, first, record = np.unique(of_evidence, return_index=True, return_inverse=True)
-    rows = pl.DataFrame({"id": table.ids, "hash": as_hex(of_rows), "record": record.astype(np.int32)})
-    return _Side(rows.sort("record", "id"), hashes, {c.name: Column.of(c, first) for c in evidence})
-
-
-def _values(field: Field, sides: Sequence[_Side], order: Sequence[int]) -> tuple[pl.Series, Floats]:
-    columns = [merged([sides[n].columns[name] for name in field.columns[n]], len(sides[n].hashes)) for n in order]
+def _normalised(field: Field, sides: Sequence[DistinctRows]) -> list[_Cells]:
+    """A value of which normalising leaves nothing, such as the date 9999-12-31, is a blank like any other."""
+    columns = [merged([s.columns[n] for n in names], s.height) for names, s in zip(field.columns, sides, strict=True)]
     read = normalise([c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
-    both = [(text.gather(c.codes), numbers[c.codes]) for (text, numbers), c in zip(read, columns, strict=True)]
-    return pl.concat([text for text, _ in both], rechunk=True), np.concatenate([numbers for _, numbers in both])
+    return [
+        _Cells(replace(column, values=text, hashes=column.hashes * text.is_not_null().to_numpy()), numbers)
+        for column, (text, numbers) in zip(columns, read, strict=True)
+    ]
 
 
-def _aligned_hashes(schema: Schema, sides: Sequence[_Side], number: int) -> Ints:
-    """Hashes of the records by field, so that they are equal across tables whatever the columns are called."""
-    side = sides[number]
-    written = {name: column.written.gather(column.codes) for name, column in side.columns.items()}
-    cells = {field.name: [written[name] for name in field.columns[number]] for field in schema.fields}
-    return hash_rows(pl.DataFrame({name: joined(parts, len(side.hashes)) for name, parts in cells.items()}))
+def _field_order(
+    fields: Sequence[Field], cells: Sequence[Sequence[_Cells]], sides: Sequence[DistinctRows], bags: Sequence[Ints]
+) -> list[int]:
+    """Fields with more distinct text come first, which a few edits seldom change. Ties go by the values in each row."""
+    weights = [bag * np.bincount(side.of_row).astype(np.uint64) for bag, side in zip(bags, sides, strict=True)]
+
+    def key(place: int) -> tuple[int, int, list[tuple[str, ...]]]:
+        columns = [each.column for each in cells[place]]
+        size = sum(int(column.values.str.len_bytes().sum()) for column in columns)
+        spread = sum(int(c.hashes[c.codes] @ weight) for c, weight in zip(columns, weights, strict=True))
+        return -size, spread, sorted(fields[place].columns)
+
+    return sorted(range(len(fields)), key=key)
+
+
+def _number(columns: Sequence[Column], bag: Ints) -> _Numbered:
+    """Records are sorted by a hash that ignores the order of fields, so that they keep their order if that changes."""
+    content, first, record = np.unique(ordered_hash(columns, len(bag)), return_index=True, return_inverse=True)
+    order = np.argsort(bag[first], kind="stable")
+    number = np.empty(len(order), np.int32)
+    number[order] = np.arange(len(order))
+    return _Numbered(first[order], content[order], number[record])
+
+
+def _assemble(
+    schema: Schema,
+    tables: Sequence[Table],
+    sides: Sequence[DistinctRows],
+    cells: Sequence[Sequence[_Cells]],
+    numbered: Sequence[_Numbered],
+) -> Records:
+    order = [1, 0] if schema.swapped else list(range(len(tables)))
+    split, content = len(numbered[order[0]].first), np.concatenate([numbered[n].content for n in order])
+    text, numbers = {}, np.empty((len(content), len(schema.fields)))
+    for place, (field, own) in enumerate(zip(schema.fields, cells, strict=True)):
+        columns = {n: own[n].column.take(numbered[n].first) for n in order}
+        text[field.name] = pl.concat([column.cells().alias("") for column in columns.values()], rechunk=True)
+        numbers[:, place] = np.concatenate([own[n].numbers[column.codes] for n, column in columns.items()])
+    rows = pl.concat(
+        pl.DataFrame(
+            {"id": tables[n].ids, "hash": row_hashes(tables[n]), "record": numbered[n].record[sides[n].of_row]}
+        )
+        .select(pl.lit(n, pl.Int8).alias("table"), "id", "hash", pl.col("record") + start)
+        .sort("record", "id")
+        for n, start in zip(order, (0, split), strict=False)
+    )
+    return Records(schema, rows, pl.DataFrame(text), numbers, pl.Series("content", content).replace(0, None), split)

@@ -1,37 +1,138 @@
-"""Columns that only number the rows. They would tell of the order of a file, and nothing of its records."""
+"""Row keys: columns that number a table's rows. They are no evidence, unless two tables really share them."""
 
 import re
+from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
 import polars as pl
+from rapidfuzz import fuzz, process, utils
 
-from er_core.read.grid import unnamed
+from er_core.core.arrays import Ints
+from er_core.prepare.align import align, same_name
+from er_core.prepare.choices import Group
+from er_core.prepare.columns import Column, joined
 
-_KEY_NAME = re.compile(
-    r"unnamed: \d+|column 1|index|__index_level_\d+__|_?id|uid|uuid|guid"
-    r"|(unique|row|rec|record)[ _.-]?(id|key|no|number)",
-    re.IGNORECASE,
-)
+# What pandas and our own readers call an index that has no name. Any other column may be called so too.
+_INDEX_NAME = re.compile(r"unnamed: \d+|column 1|__index_level_\d+__", re.IGNORECASE)
+_POSITION_NAME = re.compile(r"#|index|(row|line)([ _.-]?(no|num|number))?", re.IGNORECASE)
+_KEY_NAME = re.compile(r"index|_?id|uid|uuid|guid|(unique|row|rec|record)[ _.-]?(id|key|no|number)", re.IGNORECASE)
 _NUMBERED = r"^[A-Za-z]{0,4}[-_#]?[0-9]{1,18}$"
 _DENSE = 0.8  # a running number may have gaps where rows were deleted
 _LONG_RUN = 20  # fewer whole numbers than this may be consecutive by chance, as ages or years are
+_FILLED = 0.9  # a few keys may be missing, or be taken for placeholders, as `0000` is
+_CHECKED_ROWS, _CHECKED_FIELDS = 500, 20
+_ODDS = 4  # rows with one key that must be alike, for each that is not
 
 
-def row_keys(values: pl.DataFrame) -> list[str]:
+def row_keys(columns: Mapping[str, Column]) -> list[str]:
     """The columns that differ in every row, and either count the rows or are named as a table's own key is."""
+    return [name for name, column in columns.items() if _is_row_key(name, column)]
+
+
+def counts_rows(values: pl.Series) -> bool:
+    """Whether these values, none of them blank, are a running number such as `1, 2, 3` or `R-001, R-002`."""
+    if len(values) < 3 or (numbers := _numbers(values)) is None or values.n_unique() < len(values):
+        return False
+    return bool(len(numbers) >= _DENSE * (np.ptp(numbers) + 1)) if len(numbers) >= _LONG_RUN else _from_the_top(values)
+
+
+def shared_keys(
+    tables: Sequence[Mapping[str, Column]],
+    keys: Sequence[Collection[str]],
+    others: Sequence[Mapping[str, Column]],
+    by_hand: Sequence[Group],
+) -> list[Group]:
+    """The row keys that identify the same things in both tables, each with its partner.
+
+    `others` are each table's other columns. A key's partner is a row key too, or one of those that has no other.
+    """
+    groups = align(others[0], others[1], by_hand, guess=False)
+    paired, alone = [g for g in groups if all(g)], [g for g in groups if not all(g) and g not in by_hand]
+    left, right = (
+        {name: table[name] for name in [*keys[side], *(name for group in alone for name in group[side])]}
+        for side, table in enumerate(tables)
+    )
     return [
-        column.name
-        for column in values
-        if not column.has_nulls()
-        and (_KEY_NAME.fullmatch(column.name) or _counts_rows(unnamed(column)))
-        and column.n_unique() == len(column)
+        group
+        for group in align(left, right, guess=False)
+        if len(group[0]) == len(group[1]) == 1
+        and (group[0][0] in keys[0] or group[1][0] in keys[1])
+        and _is_shared(tables, (group[0][0], group[1][0]), paired)
     ]
 
 
-def _counts_rows(column: pl.Series) -> bool:
-    if len(column) < 3 or not all(part.str.contains(_NUMBERED).all() for part in (column.head(100), column)):
+def _is_row_key(name: str, column: Column) -> bool:
+    filled = column.hashes != 0
+    if filled.sum() < _FILLED * len(column.codes) or column.counts[filled].max() > 1:
         return False
-    numbers = column.str.extract("([0-9]+)").cast(pl.Int64).to_numpy()
-    first, span = numbers.min(), numbers.max() - numbers.min() + 1
-    if column.str.strip_chars_end("0123456789").n_unique() > 1:
+    values = column.values.drop_nulls()
+    return bool(
+        _KEY_NAME.fullmatch(name) or (_INDEX_NAME.fullmatch(name) and _numbers(values) is not None)
+    ) or counts_rows(values)
+
+
+def _numbers(values: pl.Series) -> Ints | None:
+    """The values' numbers, if all are whole numbers after one prefix."""
+    if not all(part.str.contains(_NUMBERED).all() for part in (values.head(100), values)):
+        return None
+    if values.str.strip_chars_end("0123456789").n_unique() != 1:
+        return None
+    return values.str.extract("([0-9]+)").cast(pl.Int64).to_numpy()
+
+
+def _from_the_top(values: pl.Series) -> bool:
+    """Whether the values count from 0 or 1, with no gap and no repeat."""
+    numbers = _numbers(values)
+    return numbers is not None and numbers.min() <= 1 and np.ptp(numbers) + 1 == len(numbers) == values.n_unique()
+
+
+def _is_shared(tables: Sequence[Mapping[str, Column]], names: tuple[str, str], paired: Sequence[Group]) -> bool:
+    """Two files in one order agree in their row numbers too, so what both count from the top is never shared.
+
+    Otherwise the aligned columns must bear the key out. Where they cannot say, the keys must mostly coincide.
+    """
+    cells = [table[name].cells() for table, name in zip(tables, names, strict=True)]
+    from_the_top = [_from_the_top(each.drop_nulls()) for each in cells]
+    if all(from_the_top) or any(pattern.fullmatch(n) for pattern in (_POSITION_NAME, _INDEX_NAME) for n in names):
         return False
-    return bool(len(column) >= _DENSE * span if len(column) >= _LONG_RUN else first <= 1 and span == len(column))
+    left, right = (each.to_frame("key").with_row_index("row").drop_nulls() for each in cells)
+    both = left.join(right, "key")
+    alike, unlike = _votes(tables, both, paired)
+    if alike + unlike >= 3:
+        return alike > _ODDS * unlike
+    coincide = 2 * both["key"].n_unique() > min(side["key"].n_unique() for side in (left, right))
+    return coincide and (not any(from_the_top) or same_name(*names))
+
+
+def _votes(tables: Sequence[Mapping[str, Column]], both: pl.DataFrame, paired: Sequence[Group]) -> tuple[int, int]:
+    """How many rows are more like the row with their key than like the row with the next key, and how many are less.
+
+    The next key's row is the fair rival, because in sorted files all rows with close numbers are somewhat alike.
+    """
+
+    def variety(group: Group) -> list[tuple[int, int]]:
+        hashes = (table[name].hashes for table, names in zip(tables, group, strict=True) for name in names)
+        return sorted(((int(np.count_nonzero(each)), int(each.sum())) for each in hashes), reverse=True)
+
+    if not paired or both.is_empty():
+        return 0, 0
+    groups = sorted(paired, key=variety)[-_CHECKED_FIELDS:]
+    length = pl.col("key").str.len_bytes()
+    both = both.filter(
+        pl.col("key").is_in(
+            both.select(pl.col("key").unique()).sort(length, "key")["key"].head(_CHECKED_ROWS).implode()
+        )
+    )
+    texts = {
+        rows: joined([table[n].take(both[rows].to_numpy()).cells() for g in groups for n in g[side]], len(both))
+        for side, (table, rows) in enumerate(zip(tables, ("row", "row_right"), strict=True))
+    }
+    both = both.with_columns(**texts).fill_null("").group_by("key").agg(pl.col(*texts).max()).sort(length, "key")
+    left, right = (both[rows].str.head(1000).to_list() for rows in texts)
+
+    def similarity(shift: int) -> Ints:
+        rivals = right[shift:] + right[:shift]
+        return process.cpdist(left, rivals, scorer=fuzz.token_sort_ratio, processor=utils.default_process)
+
+    lead = np.sign(2 * similarity(0) - similarity(1) - similarity(-1))
+    return int(np.sum(lead > 0)), int(np.sum(lead < 0))

@@ -11,11 +11,10 @@ from er_core.core.records import Field, Records, Schema, Table
 from er_core.core.rules import ANY, NO_RULES, NONE, Rule, Rules
 from er_core.errors import UserError
 from er_core.prepare.choices import Group, parse_group
-from er_core.prepare.columns import Column, merged
+from er_core.prepare.columns import encode, merged
 from er_core.prepare.kinds import normalise
 from er_core.prepare.originals import Originals
-from er_core.prepare.schema import find_fields
-from er_core.read.hashes import trimmed
+from er_core.prepare.schema import field_of
 
 
 def find_rules(tables: Sequence[Table], schema: Schema, named: Mapping[Any, Sequence[str]]) -> tuple[Rule, ...]:
@@ -68,11 +67,9 @@ def _read(group: Group, tables: Sequence[Table], records: Records, types: Mappin
     sides, order = [], records.rows["table"].unique(maintain_order=True)
     originals = Originals(records, tables)
     for number in order:
-        values = trimmed(pl.DataFrame([tables[number].values[name] for name in group[number]]))
-        sides.append(
-            {column.name: Column.of(column, originals.place[originals.table_of == number]) for column in values}
-        )
-    [field] = find_fields(sides, [tuple(group[number] for number in order)], types)
+        places = originals.place[originals.table_of == number]
+        sides.append({name: column.take(places) for name, column in encode(tables[number], group[number]).items()})
+    field = field_of(tuple(group[number] for number in order), sides, types)
     columns = [merged(list(side.values()), len(tables[number].ids)) for number, side in zip(order, sides, strict=True)]
     read = normalise([c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
     return field, pl.concat([text.alias("").gather(c.codes) for (text, _), c in zip(read, columns, strict=True)])

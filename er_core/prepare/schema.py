@@ -1,11 +1,11 @@
-"""Decide the fields: which columns make each, and what kind it is."""
+"""From groups of columns to fields: the kind of each, and its name."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 from er_core.core.records import Field, Kind
 from er_core.errors import UserError
-from er_core.prepare.align import align
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column, merged
 from er_core.prepare.kinds import detect
@@ -13,28 +13,26 @@ from er_core.prepare.kinds import detect
 _SAMPLE = 1000
 
 
-def find_fields(
-    tables: Sequence[Mapping[str, Column]], by_hand: Sequence[Group], types: Mapping[str, str]
-) -> list[Field]:
-    """The fields of one table or two, in the order of their names. A field is named after its first table's columns."""
-    free = [
-        {name: column for name, column in table.items() if not any(name in group[side] for group in by_hand)}
-        for side, table in enumerate(tables)
-    ]
-    groups = [*by_hand, *(align(*free) if len(tables) == 2 else [((name,),) for name in free[0]])]
-    fields: dict[str, Field] = {}
-    for group in sorted(groups, reverse=True):
-        name = " + ".join(next(filter(None, group)))
+def field_of(group: Group, tables: Sequence[Mapping[str, Column]], types: Mapping[str, str]) -> Field:
+    """The field that these columns make, with its stated or detected type. It has no name yet."""
+    kind, style = _stated_kind(group, types) or _detected_kind(group, tables)
+    return Field("", kind, group, style)
+
+
+def named(fields: Sequence[Field], first: int) -> tuple[Field, ...]:
+    """The fields, each named after its columns in the table `first`, or in another if it has none there."""
+    by_name: dict[str, Field] = {}
+    for field in fields:
+        name = " + ".join(field.columns[first] or next(filter(None, field.columns)))
         # Namesakes in the two tables may not be partners, and polars takes some names for patterns.
-        while name in fields or name == "*" or (name.startswith("^") and name.endswith("$")):
+        while name in by_name or name == "*" or (name.startswith("^") and name.endswith("$")):
             name += "'"
-        kind, style = _stated_kind(group, types) or _detected_kind(group, tables)
-        fields[name] = Field(name, kind, group, style)
-    return [fields[name] for name in sorted(fields)]
+        by_name[name] = replace(field, name=name)
+    return tuple(by_name.values())
 
 
 def _stated_kind(group: Group, types: Mapping[str, str]) -> tuple[Kind, str] | None:
-    """A part's type is not its field's: a house number is joined to its street as text."""
+    """The type of a part does not count: a house number is joined to its street as text."""
     whole = group if all(len(columns) != 1 for columns in group) else [c for c in group if len(c) == 1]
     stated = {column: types[column] for columns in whole for column in columns if column in types}
     kinds = {value.partition(":")[0] for value in stated.values()}

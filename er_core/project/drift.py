@@ -9,7 +9,7 @@ import polars as pl
 
 from er_core.core.records import Table
 from er_core.params import Gates
-from er_core.prepare.row_keys import row_keys
+from er_core.prepare.row_keys import counts_rows
 from er_core.project.expectations import unmet
 from er_core.project.history import Profile
 from er_core.read.grid import unnamed
@@ -86,7 +86,7 @@ def _shares(old: pl.Series) -> Iterator[Share]:
     if distinct <= min(_CATEGORIES, len(filled) // 10):
         yield Share("among the few that it had", value.is_in(filled.unique().implode()))
     numbers = filled.cast(pl.Float64, strict=False).drop_nulls().drop_nans().sort()
-    if 2 * len(numbers) > len(filled) and not row_keys(old.to_frame("value")):
+    if 2 * len(numbers) > len(filled) and not counts_rows(filled):
         yield Share("above its old median", value.cast(pl.Float64, strict=False) > numbers[len(numbers) // 2])
     commonest = pl.when(value.is_not_null()).then(value == value.drop_nulls().mode().min())
     yield Share("one and the same", commonest)

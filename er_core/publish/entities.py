@@ -48,8 +48,8 @@ def name_entities(records: Records, result: pl.DataFrame, before: Entities | Non
         earlier[at[at >= 0] + span.start] = old_ids[at >= 0]
     entity = _inherited(earlier, group, before.issued)
     ids = tuple(entity[span] for span in spans)
-    if all(map(_same_rows, before.tables, tables)) and all(map(np.array_equal, before.ids, ids)):
-        return replace(before, tables=tables)
+    if all(map(_unchanged, before.tables, before.ids, tables, ids)):
+        return replace(before, tables=tables, ids=ids)
     all_before, issued = np.concatenate(before.ids), max(before.issued, int(entity.max()))
     turnover = (len(all_before) + len(entity) - 2 * np.count_nonzero(earlier)) / len(entity)
     return Entities(tables, ids, issued, before.version + 1, _changes(all_before, earlier, entity), float(turnover))
@@ -63,8 +63,10 @@ def groups_of_rows(records: Records, result: pl.DataFrame) -> Ints:
     return found["cluster"].cast(pl.Int64).to_numpy()
 
 
-def _same_rows(one: Rows, other: Rows) -> bool:
-    return one.ids.equals(other.ids) and one.hashes.equals(other.hashes)
+def _unchanged(old: Rows, old_ids: Ints, new: Rows, new_ids: Ints) -> bool:
+    """Whether the same rows have the same entities, in whatever order."""
+    then, now = (pl.DataFrame([r.ids, r.hashes, pl.Series(ids)]) for r, ids in ((old, old_ids), (new, new_ids)))
+    return len(then) == len(now) and (then.equals(now) or then.sort("id").equals(now.sort("id")))
 
 
 def _inherited(earlier: Ints, group: Ints, issued: int) -> Ints:

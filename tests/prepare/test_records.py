@@ -166,7 +166,7 @@ def test_a_column_that_numbers_the_rows_is_no_evidence_unless_asked_for(name, va
 
 def test_distinct_values_are_not_taken_for_row_numbers():
     frame = {"age": [30, 31, 32], "tax_id": ["A17", "A52", "A99"]}
-    assert records_of(frame).text.columns == ["age", "tax_id"]
+    assert sorted(records_of(frame).text.columns) == ["age", "tax_id"]
 
 
 def test_tables_of_extreme_shapes():

@@ -1,0 +1,96 @@
+import tracemalloc
+
+import numpy as np
+import polars as pl
+import pytest
+
+from er_core.prepare import ColumnOptions, prepare
+from er_core.read import read_table
+from er_core.synthetic.demo import write_sample
+
+CYRILLIC = ["Осипов Сервис", "Тетерин Проект", "Громова Строй", "Зуев Торг", "Белова Снаб", "Крюков Транс"]
+LATIN = ["Osipov Servis", "Teterin Proekt", "Gromova Stroy", "Zuev Torg", "Belova Snab", "Kryukov Trans"]
+CHINESE = ["中国银行", "北京大学", "上海汽车", "华为技术", "南方航空", "青岛啤酒"]
+ENGLISH = ["Bank of China", "Peking University", "SAIC Motor", "Huawei", "Southern Airlines", "Tsingtao Brewery"]
+STREETS = [f"{number} {name} Road" for number, name in enumerate(["Mill", "Park", "Kings", "Manor", "West", "Green"])]
+
+
+def paired(left, right, **options):
+    tables = [read_table(pl.DataFrame(left)), read_table(pl.DataFrame(right))]
+    return {field.columns for field in prepare(tables, ColumnOptions(**options)).schema.fields if all(field.columns)}
+
+
+def pairs(*names):
+    return {((left,), (right,)) for left, right in names}
+
+
+def words(random, count):
+    return ["".join(letters) for letters in random.choice(list("abcdefghijklmnopqrstuvwxyz"), (count, 7))]
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    write_sample(folder := tmp_path_factory.mktemp("alignment") / "sample")
+    return [read_table(folder / name).values.head(250) for name in ("tableA.csv", "tableB.csv")]
+
+
+@pytest.mark.parametrize("right", [["Hammer Lake", "Long Lake"], ["1", "2"], ["2020-01-31", "2021-05-17"]])
+def test_two_tables_of_one_column_each_are_aligned(right):
+    assert paired({"lake": ["Sabin", "Otter"]}, {"water": right}) == pairs(("lake", "water"))
+
+
+@pytest.mark.parametrize(("left", "right"), [(CYRILLIC, LATIN), (CHINESE, ENGLISH)])
+def test_names_in_different_scripts_are_aligned(left, right):
+    found = paired({"a": left, "b": STREETS, "c": ["gold", "basic"] * 3}, {"x": right, "y": STREETS, "z": [3, 9] * 3})
+    assert found == pairs(("a", "x"), ("b", "y"))
+
+
+def test_names_in_different_styles_are_aligned_unless_other_names_are():
+    left, right = {"a": ENGLISH, "b": ["CN", "HK"] * 3}, {"x": "BOC PKU SM HW CSA TB".split(), "y": ["CN", "HK"] * 3}
+    assert paired(left, right) == pairs(("a", "x"), ("b", "y"))
+    assert paired(left | {"c": LATIN}, right | {"z": LATIN}) == pairs(("b", "y"), ("c", "z"))
+
+
+def test_numbers_that_share_no_value_are_aligned_by_their_size():
+    random = np.random.default_rng(0)
+    left, right = ({"lat": random.uniform(43, 47, 60), "lon": random.uniform(71, 79, 60)} for _ in range(2))
+    assert paired(left, {"a": right["lon"], "b": right["lat"]}) == pairs(("lat", "b"), ("lon", "a"))
+
+
+@pytest.mark.parametrize("column", ["email", "last_name", "street", "telephone", "account_holder", "invoice_email"])
+def test_ignoring_a_column_leaves_the_others_as_they_were(sample, column):
+    whole = paired(*sample)
+    assert (("last_name", "first_name"), ("account_holder",)) in whole
+    without = {tuple(tuple(name for name in names if name != column) for names in group) for group in whole}
+    assert paired(*sample, ignore=[column]) == set(filter(all, without))
+
+
+def test_an_email_with_no_partner_takes_no_name(sample):
+    assert paired(sample[0].drop("email"), sample[1]) == paired(*sample) - pairs(("email", "invoice_email"))
+
+
+def test_the_partner_of_an_ignored_column_takes_one_that_is_nearly_as_good():
+    left = {"old": LATIN, "new": [*LATIN[:-1], "Nova"], "street": STREETS}
+    assert paired(left, {"firm": LATIN, "y": STREETS}, ignore=["old"]) == pairs(("new", "firm"), ("street", "y"))
+
+
+def test_generic_names_settle_ties_only_while_the_values_agree_with_them():
+    random = np.random.default_rng(0)
+    left, right = ({f"q{n}": random.integers(1, 6, 200) for n in range(8)} for _ in range(2))
+    assert paired(left, right) == pairs(*((name, name) for name in left))
+    assert paired({"c1": LATIN, "c2": ["yes", "no"] * 3}, {"c1": LATIN, "c2": ["red", "tan"] * 3}) == pairs(
+        ("c1", "c1")
+    )
+
+
+def test_memory_grows_in_line_with_the_columns():
+    def peak(width):
+        frame = pl.DataFrame({f"c{n}": words(np.random.default_rng(n), 100) for n in range(width)})
+        tracemalloc.start()
+        assert len(paired(frame, frame.reverse())) == width
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    peak(2)
+    assert peak(120) < 5 * peak(30)
