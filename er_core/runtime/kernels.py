@@ -20,6 +20,7 @@ from threadpoolctl import ThreadpoolController
 from er_core.runtime.digests import digest_text
 
 log = logging.getLogger(__name__)
+_WARNED = "ER_UNWRITABLE_CACHE"  # so that child processes, such as the stages of `er run`, do not each warn again
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -85,7 +86,10 @@ def _cache_root() -> Path | None:
         root.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=root).close()
     except OSError:
-        log.warning("%s cannot be written, so each run compiles anew. Set NUMBA_CACHE_DIR to a folder that can.", root)
+        if os.environ.get(_WARNED) != str(root):
+            remedy = "Set NUMBA_CACHE_DIR to a folder that can."
+            log.warning("%s cannot be written, so each run compiles anew. %s", root, remedy)
+            os.environ[_WARNED] = str(root)
         return None
     return root
 

@@ -24,7 +24,7 @@ _open = 0  # bars of this process
 def bar(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Show a bar while the block runs, and yield the function that advances it. With no `total`, it only pulses.
 
-    Work in other threads shows none: it may go on behind a prompt.
+    Work in other threads shows none: it may go on behind a prompt. Inside the block, log and do not print.
     """
     global _open
     if threading.current_thread() is not threading.main_thread() or not (sys.stderr and sys.stderr.isatty()):
@@ -90,7 +90,7 @@ def _display() -> "Progress":
         *(TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn(), TimeLeftColumn()),
         console=Console(stderr=True),
         transient=True,
-        redirect_stdout=sys.stdout.isatty(),
+        redirect_stdout=False,  # colorama would keep rich's stand-in, and its reset at exit would show as text
         get_time=time.time,  # a clock that means the same in a child process
     )
     for description, completed, total, start in json.loads(os.environ.get(_INHERITED, "[]")):

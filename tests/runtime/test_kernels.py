@@ -31,3 +31,10 @@ def test_kernels_run_where_nothing_can_be_written(shell):
     done = stepped(shell, HOME=os.devnull, XDG_CACHE_HOME="", NUMBA_CACHE_DIR="")
     assert done.stdout.split() == ["2", "0"] and "Set NUMBA_CACHE_DIR" in done.stderr
     assert not list(shell.site.rglob("*.nbi"))
+
+
+def test_a_child_process_does_not_repeat_the_warning(shell):
+    load = "import er_core.core.graph"
+    code = f"{load}, subprocess, sys; subprocess.run([sys.executable, '-c', '{load}'], check=True)"
+    done = shell(sys.executable, "-c", code, HOME=os.devnull, XDG_CACHE_HOME="", NUMBA_CACHE_DIR="")
+    assert done.stderr.count("Set NUMBA_CACHE_DIR") == 1
