@@ -82,7 +82,8 @@ class _Escaping:
         self._stream = stream
 
     def write(self, text: str) -> int:
-        self._stream.write(escaped(text))
+        # colorama, which DVC starts, keeps this stream and resets the terminal's colours through it at exit.
+        self._stream.write(text if text == "\x1b[0m" else escaped(text))
         return len(text)
 
     def __getattr__(self, name: str) -> Any:

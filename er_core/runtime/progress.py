@@ -90,7 +90,7 @@ def _display() -> "Progress":
         *(TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn(), TimeLeftColumn()),
         console=Console(stderr=True),
         transient=True,
-        redirect_stdout=False,  # colorama would keep rich's stand-in, and its reset at exit would show as text
+        redirect_stdout=False,  # the commands' own wrapper, which escapes users' text, must stay in place
         get_time=time.time,  # a clock that means the same in a child process
     )
     for description, completed, total, start in json.loads(os.environ.get(_INHERITED, "[]")):

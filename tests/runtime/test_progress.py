@@ -49,3 +49,8 @@ def test_a_child_process_draws_its_parents_bar_above_its_own(shell):
 def test_steps_of_any_length_get_an_estimate():
     assert time_left(SimpleNamespace(completed=2, remaining=3, elapsed=7200)) == "about 3:00:00 left"
     assert time_left(SimpleNamespace(completed=0, remaining=5, elapsed=7200)) == ""
+
+
+def test_a_command_that_uses_colorama_leaves_no_code_as_text(shell):
+    code = "import colorama, er_core.cli.status as c; c.run = lambda args: colorama.init(); import er_core.__main__"
+    assert "x1b" not in on_a_terminal(shell, sys.executable, "-c", code, "status", ".")
