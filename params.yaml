@@ -45,6 +45,7 @@ columns:
 rules:
   must_agree: []    # matches have the same value, and a blank matches nothing, such as [country]
   never_differ: []  # different values never match, and a blank may match any, such as [tax_number]
+  same_if: []       # rows with equal values are one entity, unless blank, such as [email, surname+birth_date]
 
 # What scores the candidates: similarity, or dtal (the network of Kasai et al.).
 matcher: similarity

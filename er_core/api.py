@@ -28,6 +28,7 @@ _SECTION_OF_OPTION = {
     "ignore": "columns",
     "must_agree": "rules",
     "never_differ": "rules",
+    "same_if": "rules",
 }
 
 
@@ -46,6 +47,7 @@ def link(
     ignore: Sequence[str] = (),
     must_agree: Sequence[str] = (),
     never_differ: Sequence[str] = (),
+    same_if: Sequence[str] = (),
     **settings: Any,
 ) -> Result:
     """Find the records of two tables that refer to the same entity.
@@ -60,7 +62,8 @@ def link(
     with a saved one; it is applied as it is, with no learning.
 
     `ignore` names columns to leave out of matching. Matches must have the same value in each column of `must_agree`,
-    and in each of `never_differ` unless one is blank. Only a label overrides these two rules.
+    and in each of `never_differ` unless one is blank. Rows with the same value in a column of `same_if`, or in both
+    of `A+B`, are one entity. Only a label overrides these rules.
 
     Any other setting is given as in params.yaml, such as `block={"neighbours": 20}`.
     """
@@ -72,6 +75,7 @@ def link(
         ignore=ignore,
         must_agree=must_agree,
         never_differ=never_differ,
+        same_if=same_if,
     )
     named["tables"] = {"left": {"id": left_id}, "right": {"id": right_id}}
     return _run({"left": left, "right": right}, labels, truth, labeller, model, _merged(named, settings))
@@ -90,11 +94,17 @@ def dedupe(
     ignore: Sequence[str] = (),
     must_agree: Sequence[str] = (),
     never_differ: Sequence[str] = (),
+    same_if: Sequence[str] = (),
     **settings: Any,
 ) -> Result:
     """Cluster the records of one table that refer to the same entity. The options are those of `link`."""
     named = _as_settings(
-        budget=budget, precision=precision, ignore=ignore, must_agree=must_agree, never_differ=never_differ
+        budget=budget,
+        precision=precision,
+        ignore=ignore,
+        must_agree=must_agree,
+        never_differ=never_differ,
+        same_if=same_if,
     )
     named["tables"] = {"table": {"id": id}}
     return _run({"table": table}, labels, truth, labeller, model, _merged(named, settings))

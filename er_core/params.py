@@ -42,6 +42,7 @@ class Columns(Section):
 class HardRules(Section):
     must_agree: list[str] = []
     never_differ: list[str] = []
+    same_if: list[str] = []
 
 
 class Block(Section):

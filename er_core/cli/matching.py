@@ -34,6 +34,7 @@ SETTING_OF_OPTION = {
     "storage": "cluster.storage",
     "must_agree": "rules.must_agree",
     "never_differ": "rules.never_differ",
+    "same_if": "rules.same_if",
 }
 
 
@@ -70,6 +71,7 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     rule = parser.add_argument_group("hard rules", "Only a label overrides one. Each may repeat.").add_argument
     rule("--must-agree", metavar="COL", action="append", help="matches have the same value here, and not a blank")
     rule("--never-differ", metavar="COL", action="append", help="different values here never match; a blank may")
+    rule("--same-if", metavar="COL", action="append", help="rows with the same value here, or in A+B, are one entity")
     reading = parser.add_argument_group("reading", "These are worked out from the files where they are not given.")
     for option, (metavar, meaning) in READING.items():
         kind = int if option == "header" else str

@@ -44,6 +44,9 @@ def print_summary(project: Project, params: Params) -> None:
         print(note)
     if "labels_set_aside" in metrics:
         print(f"{count('labels_set_aside', 'label')} set aside, because a record was edited. `er label` asks again.")
+    for rule, (rows, most) in evaluation.same_if.items():
+        found = f"applies to {rows:,} rows, at most {most:,} with one value" if rows else "applies to no rows"
+        print(f"The rule that {rule} {found}.")
     if "ruled_out" in metrics:
         print(f"The hard rules kept {count('ruled_out', 'likely pair')} apart.")
     if metrics["contradictions"]:

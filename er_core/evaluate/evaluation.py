@@ -17,6 +17,7 @@ from er_core.evaluate.metrics import blocking_recall, quality
 from er_core.prepare.originals import Originals
 from er_core.publish.exports import questions_sheet
 from er_core.resolve.outcome import Outcome
+from er_core.resolve.same_if import sharing
 from er_core.resolve.threshold import Decision, doubtful_band
 
 BINS = 20
@@ -29,7 +30,8 @@ class Evaluation:
     `curve` has a row for each `Point`, and its last row is the final result. `scores` is a histogram of the candidates'
     probabilities. `sizes` counts clusters by their size, or records by their number of links. `unused` has the columns
     that matching left out. `review` has the uncertain pairs, if there is a precision target. `rules` maps each hard
-    rule to the number of likely pairs that it kept apart.
+    rule to the number of likely pairs that it kept apart, and `same_if` maps each joining rule to the number of rows
+    that share a value, and the most that share one.
     """
 
     metrics: dict[str, float]
@@ -46,6 +48,7 @@ class Evaluation:
     audit: Finding | None
     review: pl.DataFrame | None
     rules: dict[str, int]
+    same_if: dict[str, tuple[int, int]]
     baselines: pl.DataFrame | None = None
 
 
@@ -68,6 +71,9 @@ def summarise(
         review, counts["to_review"] = questions_sheet(originals, band.pairs, band.logit), len(band)
     if outcome.rules:
         counts["ruled_out"] = int(ruled_out.any(axis=1).sum())
+    shared = {str(rule): sharing(records, outcome.rules, n) for n, rule in enumerate(outcome.rules.same_if)}
+    if shared:
+        counts["ruled_in"] = pl.concat(shared.values())["row"].n_unique()
     if finding:
         figures |= finding.estimate.figures()
     bins = (sigmoid(outcome.logit) * BINS).astype(np.uint8).clip(max=BINS - 1)
@@ -88,6 +94,10 @@ def summarise(
         audit=finding,
         review=review,
         rules=dict(zip(map(str, outcome.rules.stated), ruled_out.sum(axis=0).tolist(), strict=True)),
+        same_if={
+            rule: (len(rows), int(rows["key"].unique_counts().to_numpy().max(initial=0)))
+            for rule, rows in shared.items()
+        },
     )
 
 

@@ -42,6 +42,7 @@ def doubtful_clusters(outcome: Outcome, originals: Originals) -> tuple[Exhibit, 
     of_record = outcome.group[records.row_start[:-1]]
     within = np.flatnonzero(of_record[pairs.left] == of_record[pairs.right])
     within = np.setdiff1d(within, pairs.find(records.records_of(outcome.said(1))), assume_unique=True)
+    within = within[~outcome.rules.join(records.rows_of(pairs[within]))]
     group, chance = of_record[pairs.left[within]], sigmoid(outcome.logit[within])
     scored = np.flatnonzero(count := np.bincount(group))
     mean = np.bincount(group, chance) / count.clip(min=1)

@@ -12,6 +12,7 @@ from er_core.core.pairs import Pairs
 from er_core.prepare.originals import Originals
 from er_core.publish.entities import groups_of_rows
 from er_core.resolve.outcome import Outcome
+from er_core.resolve.same_if import ties
 from er_core.runtime.terminal import printable, table_of_text
 
 _RIVALS = 4  # for each of the two records
@@ -64,8 +65,8 @@ class Explanation:
         parts = [("" if p.weight is None else f"{p.weight:+.1f}", p.column, p.left, p.right) for p in self.parts]
         lines += ["", table_of_text([("part", "column", left, right), *parts])]
         lines += ["", "A part is what the column adds to the log odds, against its being blank."]
-        for title, ties in (("Rivals", self.rivals), ("The path between them", self.path)):
-            rows = [(f"{tie.id} – {tie.other}", f"{tie.probability:.1%}", tie.note, tie.text) for tie in ties]
+        for title, related in (("Rivals", self.rivals), ("The path between them", self.path)):
+            rows = [(f"{p.id} – {p.other}", f"{p.probability:.1%}", p.note, p.text) for p in related]
             lines += ["", title, table_of_text(rows, one_line=True)] if rows else []
         return "\n".join(lines)
 
@@ -103,7 +104,7 @@ def explain(
         was_candidate,
         tuple(parts),
         tuple(rival for row, other in (rows, rows[::-1]) for rival in _rivals(outcome, originals, row, other)),
-        _path(outcome, originals, *rows) if matched and not records.linking else (),
+        _path(outcome, originals, *rows) if matched and not (records.linking or outcome.rules.join(pair)[0]) else (),
     )
 
 
@@ -117,6 +118,10 @@ def _verdict(outcome: Outcome, pair: Pairs, likely: bool, threshold: float, chan
         return f"{verdict}, {'as' if said[0] == matched else 'though'} {says}"
     if rule := _rule_against(outcome, pair):
         return f"{verdict}, {'as labels outweigh' if matched else 'because of'} the rule that {rule}"
+    if rule := _rule_for(outcome, pair):
+        return f"{verdict}, {'by' if matched else 'despite'} the rule that {rule}" + (
+            "" if matched else _why_not(outcome, pair)
+        )
     if matched and content[0] is not None and content[0] == content[1]:
         return f"{verdict}, because the rows are identical"
     if matched == likely:
@@ -136,6 +141,21 @@ def _rule_against(outcome: Outcome, rows: Pairs) -> str | None:
     """The first rule that any of these pairs breaks."""
     broken = np.flatnonzero(outcome.rules.broken_by(rows).any(axis=0))
     return printable(str(outcome.rules.stated[broken[0]])) if len(broken) else None
+
+
+def _rule_for(outcome: Outcome, pair: Pairs) -> str | None:
+    """The first `same_if` rule that joins this pair."""
+    joined = np.flatnonzero(outcome.rules.joined_by(pair)[0])
+    return printable(str(outcome.rules.same_if[joined[0]])) if len(joined) else None
+
+
+def _why_not(outcome: Outcome, pair: Pairs) -> str:
+    """Why a pair that a `same_if` rule joins is not matched."""
+    if rule := _rule_against(outcome, _across_entities(outcome, pair)):
+        return f": with the records that they are matched to, they would break the rule that {rule}"
+    if outcome.records.linking:
+        return ": so many rows share this value that they are linked through a few of them"
+    return ": a label keeps their clusters apart"
 
 
 def _across_entities(outcome: Outcome, pair: Pairs) -> Pairs:
@@ -167,16 +187,18 @@ def _rivals(outcome: Outcome, originals: Originals, row: int, partner: int) -> l
 
 
 def _path(outcome: Outcome, originals: Originals, start: int, end: int) -> tuple[RelatedPair, ...]:
-    """The most probable chain of candidate pairs, labels and identical rows between two records of a cluster."""
+    """The most probable chain of candidates, labels, rules and identical rows between two records of a cluster."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
     records, inside = outcome.records, outcome.group == outcome.group[start]
     rows, scored = np.flatnonzero(inside), records.rows_of(outcome.pairs)
+    ruled = ties(records, outcome.rules, outcome.said(0))
     steps: dict[tuple[int, int], tuple[float, str]] = {}
     for pairs, chance, note in (
         (scored, sigmoid(outcome.logit), "scored"),
         (Pairs.of(records.row_start[records.record_of_row[rows]], rows), np.ones(len(rows)), "identical"),
+        (ruled, np.ones(len(ruled)), "by a rule"),
         (outcome.said(1), np.ones(len(outcome.answers)), "labelled"),
     ):
         kept = np.flatnonzero(inside[pairs.left] & inside[pairs.right])

@@ -1,33 +1,60 @@
-"""From the columns that the user's hard rules name, to a code for each row."""
+"""Find the columns that the user's hard rules name, and encode each row's values in them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Ints
-from er_core.core.records import Field, Records, Schema, Table
+from er_core.core.records import Records, Schema, Table
 from er_core.core.rules import ANY, NO_RULES, NONE, Rule, Rules
 from er_core.errors import UserError
 from er_core.prepare.choices import Group, parse_group
-from er_core.prepare.columns import encode, merged
+from er_core.prepare.columns import Column, encode, merged
 from er_core.prepare.kinds import normalise
 from er_core.prepare.originals import Originals
 from er_core.prepare.schema import field_of
 
 
 def find_rules(tables: Sequence[Table], schema: Schema, named: Mapping[Any, Sequence[str]]) -> tuple[Rule, ...]:
-    """`named` has the entries of each kind of rule: a column of either table, or `LEFT=RIGHT`."""
-    found = (Rule(kind, _columns(entry, tables, schema)) for kind, entries in named.items() for entry in entries)
+    """`named` has the entries of each kind of rule: a column of either table, `LEFT=RIGHT` or (`same_if`) `A+B`."""
+    found = (_rule(kind, entry, tables, schema) for kind, entries in named.items() for entry in entries)
     return tuple(sorted(set(found), key=lambda rule: (rule.kind, rule.columns)))
 
 
 def encode_rules(tables: Sequence[Table], records: Records, rules: tuple[Rule, ...], types: Mapping[str, str]) -> Rules:
-    """Values have one code if they are equal once normalised. The order of the rows changes no code."""
-    if not rules:
-        return NO_RULES
-    return Rules(rules, np.column_stack([_codes(rule, tables, records, types) for rule in rules]))
+    """Values get the same code if they are equal once normalised. The order of the rows changes no code."""
+    originals, encoded = Originals(records, tables), NO_RULES
+    if apart := tuple(rule for rule in rules if rule.kind != "same_if"):
+        encoded = Rules(apart, np.column_stack([_codes(rule, originals, types) for rule in apart]))
+    if same_if := tuple(rule for rule in rules if rule.kind == "same_if"):
+        encoded = replace(encoded, same_if=same_if, keys=np.column_stack([_keys(r, originals, types) for r in same_if]))
+    return encoded
+
+
+def _rule(kind: Any, entry: str, tables: Sequence[Table], schema: Schema) -> Rule:
+    if kind != "same_if":
+        return Rule(kind, _columns(entry, tables, schema))
+    parts = _parts(entry, tables, schema)
+    return Rule(kind, tuple(tuple(name for part in parts for name in part[n]) for n in range(len(tables))), parts)
+
+
+def _parts(entry: str, tables: Sequence[Table], schema: Schema) -> tuple[Group, ...]:
+    """The columns of each value that `A+B` or `A+B=C+D` compares. Parts of one field, as of a name, make one value."""
+    if any(entry in table.values.columns for table in tables) or ("=" in entry and len(tables) == 2):
+        group = _columns(entry, tables, schema)
+        pairwise = len({len(names) for names in group}) == 1
+        return tuple(tuple((name,) for name in names) for names in zip(*group, strict=True)) if pairwise else (group,)
+    names = [name.strip() for name in entry.split("+")]
+    wholes = [
+        field.columns
+        for field in schema.fields
+        if all(field.columns) and any(len(own) > 1 and {*own} <= {*names} for own in field.columns)
+    ]
+    rest = [name for name in names if not any(name in own for whole in wholes for own in whole)]
+    return (*wholes, *(_columns(name, tables, schema) for name in rest))
 
 
 def _columns(entry: str, tables: Sequence[Table], schema: Schema) -> Group:
@@ -51,25 +78,63 @@ def _columns(entry: str, tables: Sequence[Table], schema: Schema) -> Group:
     raise UserError(f"The rule on {entry!r} {cause}.{columns}")
 
 
-def _codes(rule: Rule, tables: Sequence[Table], records: Records, types: Mapping[str, str]) -> Ints:
-    if field := next((field for field in records.schema.fields if field.columns == rule.columns), None):
-        text = records.text[field.name].gather(records.record_of_row)
-    else:
-        field, text = _read(rule.columns, tables, records, types)
-    if field.kind == "text":  # a code is the same however it is grouped; a single point may be a decimal one
-        grouped = text.str.count_matches(".", literal=True) > 1
-        text = text.str.replace_all("[ .]", "").zip_with(grouped, text.str.replace_all(" ", "", literal=True))
+def _codes(rule: Rule, originals: Originals, types: Mapping[str, str]) -> Ints:
+    text = _comparable(rule.columns, originals, types)
     return text.rank("dense").cast(pl.Int32).fill_null(NONE if rule.kind == "must_agree" else ANY).to_numpy()
 
 
-def _read(group: Group, tables: Sequence[Table], records: Records, types: Mapping[str, str]) -> tuple[Field, pl.Series]:
-    """Columns that are not a field of the records, typed and normalised as if they were, for each of their rows."""
-    sides, order = [], records.rows["table"].unique(maintain_order=True)
-    originals = Originals(records, tables)
-    for number in order:
-        places = originals.place[originals.table_of == number]
-        sides.append({name: column.take(places) for name, column in encode(tables[number], group[number]).items()})
-    field = field_of(tuple(group[number] for number in order), sides, types)
-    columns = [merged(list(side.values()), len(tables[number].ids)) for number, side in zip(order, sides, strict=True)]
-    read = normalise([c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
-    return field, pl.concat([text.alias("").gather(c.codes) for (text, _), c in zip(read, columns, strict=True)])
+def _keys(rule: Rule, originals: Originals, types: Mapping[str, str]) -> Ints:
+    """A number from 1 for each combination of the rule's values, and 0 where any of its columns is blank."""
+    values = []
+    for part in rule.parts:
+        sides = zip(_rows(part, originals), _order(originals), strict=True)
+        written = pl.concat(
+            pl.select(pl.concat_str([side[name].cells() for name in part[n]], separator=" ")).to_series()
+            for side, n in sides
+        )
+        # Marks are part of an email address: j.smith@ and jsmith@ may be two people.
+        text = written.str.to_lowercase().zip_with(written.str.contains("@"), _comparable(part, originals, types))
+        values.append(text.set(written.is_null(), None))
+    return (
+        pl.select(pl.concat_str(values, separator="\t").rank("dense").cast(pl.Int32).fill_null(0))
+        .to_series()
+        .to_numpy()
+    )
+
+
+def _comparable(group: Group, originals: Originals, types: Mapping[str, str]) -> pl.Series:
+    """Each row's normalised value in these columns, which need not be a field of the records."""
+    records = originals.records
+    if field := next((field for field in records.schema.fields if field.columns == group), None):
+        text = records.text[field.name].alias("").gather(records.record_of_row)
+    else:
+        sides = _rows(group, originals)
+        field = field_of(tuple(group[number] for number in _order(originals)), sides, types)
+        heights = [len(originals.tables[number].ids) for number in _order(originals)]
+        columns = [
+            merged([side[name] for name in names], height)
+            for side, names, height in zip(sides, field.columns, heights, strict=True)
+        ]
+        read = normalise([c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
+        text = pl.concat([text.gather(c.codes) for (text, _), c in zip(read, columns, strict=True)])
+    if field.kind != "text":
+        return text
+    # A code is the same however its characters are grouped. A single point is kept, since it may be a decimal point.
+    grouped = text.str.count_matches(".", literal=True) > 1
+    return text.str.replace_all("[ .]", "").zip_with(grouped, text.str.replace_all(" ", "", literal=True))
+
+
+def _order(originals: Originals) -> list[int]:
+    """The tables in the order of the records."""
+    return [1, 0] if originals.records.schema.swapped else list(range(len(originals.tables)))
+
+
+def _rows(group: Group, originals: Originals) -> list[dict[str, Column]]:
+    """These columns of each table, with the tables and rows in the order of `records.rows`."""
+    return [
+        {
+            name: column.take(originals.place[originals.table_of == number])
+            for name, column in encode(originals.tables[number], group[number]).items()
+        }
+        for number in _order(originals)
+    ]

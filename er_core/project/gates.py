@@ -32,7 +32,7 @@ def gate_tables(project: Project, params: Params, tables: Sequence[Table]) -> No
     """Check the tables against those of the last published result, unless they have passed that check already."""
     passed = project["state"] / "passed"
     # A rule would quietly stop holding if its column went blank, so that is watched even where it is no evidence.
-    entries = [*params.rules.must_agree, *params.rules.never_differ]
+    entries = [*params.rules.must_agree, *params.rules.never_differ, *params.rules.same_if]
     ruled = {name.strip() for entry in entries for name in (entry, *re.split("[=+]", entry))}
     ignored = [column for column in params.columns.ignore if column not in ruled]
     check = digest_text(repr((digest(project["tables"]), len(versions(project)), params.gates, ignored)))

@@ -1,6 +1,6 @@
-"""What hard rules make of a task before it is resolved, and of links that they allow only one at a time."""
+"""Apply the rules that keep rows apart: split the records whose rows they separate, and find links that evade them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from er_core.resolve.clusters import MUST, cluster
 
 @dataclass(frozen=True)
 class Split:
-    """The `records` that there are when rows that the rules tell apart are not one. `place` is each old row's new."""
+    """The records, split so that the rows of each have the same codes. `place` is the new position of each row."""
 
     records: Records
     rules: Rules
@@ -32,20 +32,23 @@ class Split:
         old = old[starts]
         split = int(np.searchsorted(old, records.split))
         records = Records(records.schema, rows, records.text[old], records.numbers[old], records.content[old], split)
-        return cls(records, replace(rules, codes=codes), np.argsort(order))
+        return cls(records, rules.in_order(order), np.argsort(order))
 
     def moved(self, rows: Pairs) -> Pairs:
         return Pairs.of(self.place[rows.left], self.place[rows.right])
 
     def pairs_of(self, rows: Pairs) -> tuple[Pairs, Ints]:
-        """The sorted pairs of new records that have these pairs of old rows, and which pair each came from."""
+        """Pairs of old rows as sorted pairs of new records, and which pair each came from."""
         pairs = self.records.records_of(self.moved(rows))
         order = np.argsort(pairs.keys, kind="stable")
         return pairs[order], order
 
 
 def bridges(rules: Rules, links: Pairs, logit: Floats, labelled: int) -> Bools:
-    """The links that would join different values by way of a blank. The surest stand, and first the `labelled`."""
+    """Which links would join two different values through a row with a blank.
+
+    Links are accepted from the highest logit down. The first `labelled` of them are accepted whatever they join.
+    """
     order = np.argsort(-logit, kind="stable")
     entity = cluster(np.ones(len(rules.codes), np.int8), links[order], np.full(len(links), MUST), rules, labelled)
     return entity[links.left] != entity[links.right]

@@ -78,7 +78,7 @@ class Outcome:
 
     @cached_property
     def matched(self) -> Weighted:
-        """The links, or the pairs within clusters. One that is labelled a match has infinite log odds."""
+        """The links, or the pairs within clusters. One that a label or a rule joins has infinite log odds."""
         pairs, weight = (self.links, np.ones(len(self.links))) if self.records.linking else self._within_clusters()
         logit = self.logit_of(pairs).clip(-SURE, SURE)
         content, ends = self.records.content, self.records.records_of(pairs)
@@ -89,7 +89,9 @@ class Outcome:
         rows, own = np.append(pairs.left[scored], pairs.right[scored]), np.tile(logit[scored], 2)
         tie = np.bincount(rows, own, count) / np.bincount(rows, minlength=count).clip(min=1)
         logit = np.fmax(logit, np.minimum(tie[pairs.left], tie[pairs.right]))
-        return Weighted(pairs, weight, np.where(self.said(1).find(pairs) >= 0, np.inf, logit))
+        return Weighted(
+            pairs, weight, np.where((self.said(1).find(pairs) >= 0) | self.rules.join(pairs), np.inf, logit)
+        )
 
     def apart(self, above: float = -np.inf) -> Weighted:
         """For each two groups that a candidate joins and the result does not, the best such candidate.
@@ -98,7 +100,7 @@ class Outcome:
         """
         which = np.flatnonzero(self.logit > above)
         rows, source = self.rules.between(self.records, self.pairs[which])
-        split = self.group[rows.left] != self.group[rows.right]
+        split = (self.group[rows.left] != self.group[rows.right]) & ~self.rules.join(rows)
         rows, which = rows[split], which[source[split]]
         groups = self.groups_of(rows)
         settled = self.groups_of(self.said(0)).keys

@@ -15,10 +15,11 @@ from er_core.core.rules import NO_RULES, Rules
 from er_core.resolve.clusters import MUST, NEVER, cluster
 from er_core.resolve.constraints import Split, bridges
 from er_core.resolve.links import between_rows, found_cardinality, within_limit
+from er_core.resolve.same_if import ties
 
-_SURE = 4.0  # log odds that outweigh a limit which was only found, since tables seldom keep one to the letter
-_TRUSTED = 40  # labels with which half as much is enough
-_LABELLED, _IDENTICAL, _LIKE_LABELLED = 3e3, 2e3, 1e3  # as logits, above any score
+_SURE = 4.0  # log odds that override an inferred limit on links, since few tables obey one exactly
+_TRUSTED = 40  # labels that halve those log odds
+_LABELLED, _RULED, _IDENTICAL, _LIKE_LABELLED = 4e3, 3e3, 2e3, 1e3  # as logits, above any score
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _link(
     cardinality: Cardinality,
 ) -> Resolution:
     yes, no = answers.pairs[answers.label == 1], answers.pairs[answers.label == 0]
-    # A label speaks for the copies of its rows too, unless they have labels of their own, or it is against a rule.
+    # A label also applies to the copies of its rows, unless they have their own labels or it breaks a rule.
     likely, logit = _overruled(
         (pairs[logit > 0], logit[logit > 0]),
         (records.records_of(no), NEVER),
@@ -77,12 +78,12 @@ def _link(
     )
     limit = found_cardinality(*records.ends(likely[logit > _SURE / 2])) if cardinality == "auto" else cardinality
     rows, source = between_rows(records, likely)
-    rows, logit = _overruled((rows, logit[source]), (no, NEVER), (yes, _LABELLED))
+    rows, logit = _overruled((rows, logit[source]), (ties(records, rules), _RULED), (no, NEVER), (yes, _LABELLED))
     while True:
         if cardinality == "auto":
             keep = _within_found_limit(records, rows, logit, _SURE / (1 + len(answers) / _TRUSTED), limit)
         else:
-            keep = within_limit(*records.ends(rows), logit, logit == _LABELLED, limit)
+            keep = within_limit(*records.ends(rows), logit, logit >= _RULED, limit)
         if not rules or not (barred := bridges(rules, rows[keep], logit[keep], len(yes))).any():
             break
         others = np.delete(np.arange(len(rows)), np.flatnonzero(keep)[barred])  # their rows are free to link again
@@ -93,7 +94,7 @@ def _link(
 
 
 def _within_found_limit(records: Records, rows: Pairs, logit: Floats, sure: float, limit: Cardinality) -> Bools:
-    """Identical rows are one record, so a limit that was only found must not come between them."""
+    """Apply an inferred limit to records and not to rows, so that identical rows get the same links."""
     pairs = records.records_of(Pairs(*records.ends(rows)))
     _, first, copy = np.unique(pairs.keys, return_index=True, return_inverse=True)
     best = np.full(len(first), NEVER)
@@ -115,14 +116,14 @@ def _dedupe(
     """The clusters, and which answers they disobey."""
     row, copies = np.arange(len(records.rows)), records.copies()
     scored, same = records.rows_of(pairs), records.rows_of(same)
+    ruled = ties(records, rules, answers.pairs[answers.label == 0])
     # A copy is tied to the row before it as well as to the first, in case a label keeps it from the first.
     edges = Pairs.of(
-        np.concatenate([answers.pairs.left, copies.left, copies.right - 1, same.left, scored.left]),
-        np.concatenate([answers.pairs.right, copies.right, copies.right, same.right, scored.right]),
+        np.concatenate([answers.pairs.left, ruled.left, copies.left, copies.right - 1, same.left, scored.left]),
+        np.concatenate([answers.pairs.right, ruled.right, copies.right, copies.right, same.right, scored.right]),
     )
-    logit = np.concatenate(
-        [np.where(answers.label == 1, MUST, NEVER), np.full(2 * len(copies) + len(same), MUST), logit], dtype=np.float32
-    )
+    certain = np.full(len(ruled) + 2 * len(copies) + len(same), MUST)
+    logit = np.concatenate([np.where(answers.label == 1, MUST, NEVER), certain, logit], dtype=np.float32)
     owner = cluster(row == records.row_start[records.record_of_row], edges, logit, rules, len(answers))
     split = (answers.label == 1) & (owner[answers.pairs.left] != owner[answers.pairs.right])
     number = np.cumsum(owner == row)[owner]

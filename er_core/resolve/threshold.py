@@ -44,7 +44,7 @@ def hold_precision(
         # A link keeps its probability. Clusters are joined by a mean of probabilities, so all of those move.
         raised = np.where(logit > threshold, logit, -SURE) if records.linking else logit - threshold
         resolution = resolve(records, pairs, raised, answers, cardinality, rules)
-        expected = expected_precision(Outcome(records, pairs, logit, answers, resolution.frame).matched, answers)
+        expected = expected_precision(Outcome(records, pairs, logit, answers, resolution.frame, rules).matched, answers)
         chance = float(sigmoid(np.array(threshold)))
         return expected >= target, Decision(**vars(resolution), rules=rules, threshold=chance, expected=expected)
 

@@ -14,6 +14,7 @@ from er_core.prepare import ColumnOptions, prepare
 from er_core.prepare.rule_codes import encode_rules, find_rules
 from er_core.read import read_table
 from er_core.resolve import resolve
+from er_core.resolve.same_if import ties
 
 NAMED = {"must_agree": ["country"], "never_differ": ["tax"]}
 
@@ -71,6 +72,50 @@ def test_a_result_obeys_the_labels_and_otherwise_the_rules(seed, cardinality):
     joined = [(a, b) for a, b in itertools.combinations(range(len(values)), 2) if entity[a] == entity[b]]
     unlabelled = [(a, b) for a, b in joined if by_labels[a] != by_labels[b]]
     assert unlabelled and not any(breaks(values[a], values[b]) for a, b in unlabelled)
+
+
+@pytest.mark.parametrize("cardinality", ["clusters", "auto", "one-to-one"])
+@pytest.mark.parametrize("seed", range(8))
+def test_same_if_joins_what_no_label_and_no_other_rule_keeps_apart(seed, cardinality):
+    random, linking = np.random.default_rng(seed), cardinality != "clusters"
+    emails = ["a@x", "b@x", "c@x", "", "N/A"]
+    frames = [drawn(random, 20).drop("tax").with_columns(email=random.choice(emails, 20)) for _ in range(1 + linking)]
+    records, rules, pairs = task(*frames, named={"must_agree": ["country"], "same_if": ["email"]})
+    values = [frames[table].row(int(at), named=True) for table, at in records.rows.select("table", "id").rows()]
+    side = records.rows["table"].to_numpy()
+    ruled = [
+        (a, b)
+        for (a, one), (b, other) in itertools.combinations(enumerate(values), 2)
+        if "@" in one["email"] and one["country"] and (side[a] != side[b] or not linking)
+        if (one["email"], one["country"]) == (other["email"], other["country"])
+    ]
+    denied = ruled.pop(random.integers(len(ruled)))
+    answers = Answers().with_round(Pairs.of(np.array(denied[:1]), np.array(denied[1:])), np.array([0]))
+
+    limit = cardinality if linking else "auto"
+    frame = resolve(records, pairs, random.normal(-1, 3, len(pairs)), answers, limit, rules).frame
+
+    if linking:
+        links = rows_named(records, frame)[0]
+        matched = set(zip(links.left.tolist(), links.right.tolist(), strict=True))
+    else:
+        entity = records.rows.join(frame, on="id", maintain_order="left")["cluster"].to_numpy()
+        matched = {(a, b) for a, b in itertools.combinations(range(len(values)), 2) if entity[a] == entity[b]}
+        apart = set(records.record_of_row[list(denied)])  # one of the two must leave the entity, with its copies
+        ruled = [pair for pair in ruled if not apart & set(records.record_of_row[list(pair)])]
+    assert denied not in matched and set(ruled) <= matched
+    assert all(values[a]["country"] == values[b]["country"] != "" for a, b in matched)
+
+
+@pytest.mark.parametrize("tables", [1, 2])
+def test_same_if_needs_a_few_pairs_for_each_row_when_thousands_share_a_value(tables):
+    frames = [
+        pl.DataFrame({"name": [f"row {side} {n}" for n in range(3000)], "email": "a@x"}) for side in range(tables)
+    ]
+    given = [read_table(frame) for frame in frames]
+    records = prepare(given)
+    pairs = ties(records, encode_rules(given, records, find_rules(given, records.schema, {"same_if": ["email"]}), {}))
+    assert len(pairs) < len(records.rows) and not components(len(records.rows), pairs).any()
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -37,7 +37,7 @@ def search_missed_pairs(outcome: Outcome, score: Callable[[Pairs], Floats], seed
     rows = records.rows_of(pairs)
     groups = outcome.groups_of(rows)
     known = np.concatenate([outcome.groups_of(p).keys for p in (records.rows_of(outcome.pairs), outcome.answers.pairs)])
-    new = np.flatnonzero((groups.left != groups.right) & ~np.isin(groups.keys, known) & outcome.rules.allow(rows))
+    new = np.flatnonzero((groups.left != groups.right) & ~np.isin(groups.keys, known) & outcome.rules.leave_open(rows))
     # A pair stands for the record's copies times the other's group, halved because either end could have found it.
     theirs = group[records.row_start[other]]
     new = new[np.unique(Pairs(own[new], theirs[new]).keys, return_index=True)[1]]

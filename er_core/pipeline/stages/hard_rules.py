@@ -5,6 +5,7 @@ from er_core.match.active.rounds import Learner
 from er_core.match.interface import matcher_named
 from er_core.pipeline.stage_call import StageInputs
 from er_core.prepare.rule_codes import encode_rules, find_rules
+from er_core.resolve.same_if import undecided
 
 
 def rules_of(inputs: StageInputs) -> Rules:
@@ -16,5 +17,6 @@ def rules_of(inputs: StageInputs) -> Rules:
 
 def learner_with_rules(rules: Rules, inputs: StageInputs) -> Learner:
     """The matcher's active learner, which skips the candidates that a rule forbids."""
-    askable = rules.allow(inputs["validate"].rows_of(inputs["block"])) if rules else None
+    records = inputs["validate"]
+    askable = undecided(records, rules, records.rows_of(inputs["block"])) if rules or rules.same_if else None
     return matcher_named(inputs.setting("matcher")).learner(inputs, askable)
