@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from er_core.core.arrays import Bools, Floats, Ints
+from er_core.core.arrays import Bools, Floats, Ints, signed
 from er_core.core.graph import adjacency
 from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
@@ -11,6 +11,7 @@ from er_core.runtime.kernels import kernel
 
 MUST, NEVER = np.inf, -np.inf
 _EXPECTED, _ABSENT = 6.0, 0.4  # candidates for each record of a true part; the weight of each that is not there
+_LARGE, _REMEMBERED = 32, 65521  # nodes of a cluster whose refused merges are remembered, and how many of those
 
 
 def cluster(size: Ints, edges: Pairs, logit: Floats, rules: Rules = NO_RULES, labelled: int = 0) -> Ints:
@@ -39,6 +40,7 @@ def cluster(size: Ints, edges: Pairs, logit: Floats, rules: Rules = NO_RULES, la
         nodes.copy(),
         sizes,
         rules.codes.copy(),
+        np.zeros(_REMEMBERED, np.int64),
     )
     lowest = nodes.copy()
     np.minimum.at(lowest, owner, nodes)
@@ -48,7 +50,7 @@ def cluster(size: Ints, edges: Pairs, logit: Floats, rules: Rules = NO_RULES, la
 @kernel
 def _merge(
     left: Ints, right: Ints, must: Bools, labelled: Bools, start: Ints, other: Ints, chance: Floats,
-    owner: Ints, following: Ints, sizes: Floats, codes: Ints,
+    owner: Ints, following: Ints, sizes: Floats, codes: Ints, refused: Ints,
 ) -> None:  # fmt: skip
     """`following` leads round each cluster's members in a ring. `sizes` holds its count of nodes, then its size.
 
@@ -60,6 +62,12 @@ def _merge(
             continue
         if sizes[0, small] > sizes[0, large]:
             small, large = large, small
+        if sizes[0, small] >= _LARGE and not must[edge]:
+            # Two large clusters have many edges between them. Weigh them again only once they have grown by 3%.
+            state = (signed(small) << 26 | large) << 10 | int(32 * np.log(sizes[0, small] + sizes[0, large]))
+            if refused[state % len(refused)] == state:
+                continue
+            refused[state % len(refused)] = state
         total, seen, barred, node = 0.0, 0, False, small
         for _ in range(int(sizes[0, small])):
             for at in range(start[node], start[node + 1]):
