@@ -31,6 +31,7 @@ from er_core.publish.entities import name_entities
 from er_core.publish.exports import questions_sheet
 from er_core.read import Source, read_frame
 from er_core.read.label_files import EXACT_IDS
+from er_core.read.typed import as_frame
 from er_core.runtime import store
 
 
@@ -175,6 +176,7 @@ def _only(source: Source, columns: list[str]) -> pl.DataFrame:
 
 def _with_column(source: Any, column: pl.Series) -> Any:
     """The user's frame with one more column. None for a path, or for a frame whose empty rows were dropped."""
+    source = as_frame(source)
     if getattr(source, "shape", (None,))[0] != len(column):
         return None
     match _library(source):

@@ -12,10 +12,10 @@ log = logging.getLogger(__name__)
 
 READING = {
     "id": ("COL", "the column of ids, never used as evidence (default: `id` if there is one, else made from content)"),
-    "sheet": ("NAME", "the sheet of a workbook"),
+    "sheet": ("NAME", "the sheet of a workbook, the file in a zip archive, or the key of the records in JSON"),
     "encoding": ("NAME", "the encoding of a text file, such as cp1251"),
     "separator": ("CHAR", "what separates the columns of a text file"),
-    "header": ("ROW", "the row that names the columns, from 1"),
+    "header": ("ROW", "the row that names the columns, from 1; 0 if there is none"),
     "query": ("SQL", "the rows to read, where the table is an SQLite file, or env:NAME for a URL in that variable"),
 }
 
@@ -84,6 +84,7 @@ def match(args: Namespace, sides: tuple[str, ...]) -> None:
     """Make or update the project, bring its results up to date, and say what was found."""
     from er_core.cli.summary import print_summary
     from er_core.project.driver import Driver
+    from er_core.project.outdated_options import outdated_options
     from er_core.project.refresh import refreshed
     from er_core.project.settings import change_settings
 
@@ -94,6 +95,8 @@ def match(args: Namespace, sides: tuple[str, ...]) -> None:
     changes = _changes(vars(args), sides)
     flags = {key: "--" + option.replace("_", "-") for option, key in SETTING_OF_OPTION.items() if key in changes}
     settings = change_settings(project, changes, flags)
+    if outdated := outdated_options(project, settings.params, changes):
+        settings = change_settings(project, changes | dict.fromkeys(outdated), flags)
     with refreshed(project, settings, args.labels, redraft=True) as values:
         for option, name in _without_ids(sides, values["tables"]):
             log.info("%s has no `id` column, so ids are made from its rows. %s COL uses your own.", name, option)
@@ -111,7 +114,8 @@ def _changes(options: dict[str, Any], sides: tuple[str, ...]) -> dict[str, Any]:
     for side in sides:
         changes[f"tables.{side}.path"] = _path_for_settings(options[side], options["output"])
         for option in READING:
-            changes[f"tables.{side}.{option}"] = options.get(f"{side}_{option}") or options[option]
+            own = options.get(f"{side}_{option}")
+            changes[f"tables.{side}.{option}"] = options[option] if own is None else own
     changes |= {
         name: _path_for_settings(options[name], options["output"])
         for name in ("truth", "model", "vectors")

@@ -1,40 +1,82 @@
 """The rows of a query. A database's URL holds its password, so it comes from the environment and is never shown."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from er_core.errors import UserError
-from er_core.read.grid import Sheet, check_names
-from er_core.read.typed import read_typed
+from er_core.read.grid import Sheet
+from er_core.read.limits import check_width
+from er_core.read.python_values import text_column
 
 if TYPE_CHECKING:
-    from sqlalchemy import URL
+    from sqlalchemy import URL, Connection
 
 FROM_ENVIRONMENT = "env:"
+SQLITE_SIGNATURE = b"SQLite format 3\0"
 _BATCH = 50_000  # rows that are Python objects at one time
 
 
-def read_query(name: str, database: str, query: str) -> Sheet:
-    """`database` is an SQLite file, or `env:NAME` for the URL in that variable. Nothing is ever committed."""
-    from sqlalchemy import NullPool, create_engine
+def read_query(name: str, database: str, query: str, encoding: str | None = None) -> Sheet:
+    """The rows of a query on an SQLite file, or on `env:NAME`, the database whose URL is in that variable."""
     from sqlalchemy.exc import SQLAlchemyError
 
     url = _url(database)
     try:
-        with create_engine(url, poolclass=NullPool).connect() as connection:
-            connection.execution_options(no_parameters=True, postgresql_readonly=True)
-            result = connection.exec_driver_sql(query)
-            check_names(name, columns := list(result.keys()))
+        with _read_only(url, encoding) as connection:
+            result = connection.exec_driver_sql(query, execution_options={"no_parameters": True})
+            names = list(result.keys())
+            check_width(name, len(names))
+            places = list(map(str, range(len(names))))
             batches = [
-                pl.DataFrame(list(map(_text, columns, zip(*rows, strict=True)))) for rows in result.partitions(_BATCH)
+                pl.DataFrame(list(map(text_column, places, zip(*rows, strict=True))))
+                for rows in result.partitions(_BATCH)
             ]
-    except (SQLAlchemyError, ImportError) as error:
+    except (SQLAlchemyError, ImportError, UnicodeError) as error:
         cause = _without_credentials(str(getattr(error, "orig", error)).strip().partition("\n")[0], url)
-        raise UserError(f"{name}: the query could not be run ({cause}). Check the database and the query.") from None
-    return read_typed(name, pl.concat([pl.DataFrame(schema=dict.fromkeys(columns, pl.String)), *batches]))
+        remedy = "Check the database and the query, which must be one SELECT and runs read-only."
+        if "invalid byte sequence" in cause:
+            remedy = "Give the --encoding of the database's text, such as cp1252."
+        raise UserError(f"{name}: the query could not be run ({cause}). {remedy}") from None
+    cells = pl.concat([pl.DataFrame(schema=dict.fromkeys(places, pl.String)), *batches])
+    return Sheet.of(name, cells).with_names(names)
+
+
+def is_database(place: Path) -> bool:
+    """Whether this is `env:NAME` or an SQLite file."""
+    if not place.is_file():
+        return str(place).startswith(FROM_ENVIRONMENT)
+    with place.open("rb") as file:
+        return file.read(len(SQLITE_SIGNATURE)) == SQLITE_SIGNATURE
+
+
+@contextmanager
+def _read_only(url: "URL", encoding: str | None) -> Iterator["Connection"]:
+    """A connection that never commits. SQLite and PostgreSQL are also told to refuse any write."""
+    from sqlalchemy import NullPool, create_engine
+
+    backend, arguments = url.get_backend_name(), {}
+    if backend == "postgresql":
+        from er_core.read.postgresql import client_encoding, prepare_connection
+
+        if encoding or "client_encoding" not in url.query:
+            arguments["client_encoding"] = client_encoding(encoding)
+    with create_engine(url, poolclass=NullPool, connect_args=arguments).connect() as connection:
+        driver: Any = connection.connection.driver_connection
+        if backend == "sqlite":
+            import sqlite3
+
+            # The file is open read-only, but ATTACH and VACUUM INTO would open another for writing.
+            driver.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        elif backend == "postgresql":
+            # The server declares a cursor only for a single SELECT, so the query cannot end its read-only transaction.
+            connection.execution_options(postgresql_readonly=True, stream_results=True)
+            prepare_connection(driver)
+        yield connection
 
 
 def _url(database: str) -> "URL":
@@ -58,19 +100,7 @@ def _url(database: str) -> "URL":
     if url.get_backend_name() == "sqlite":
         file = Path(url.database or "").expanduser().resolve().as_uri()
         return url.set(database=file, query={"mode": "ro", "uri": "true"})
-    return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
-
-
-def _text(name: str, values: tuple[Any, ...]) -> pl.Series:
-    return pl.Series(name, [None if value is None else _written(value) for value in values], pl.String)
-
-
-def _written(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(_written(item) for item in value if item is not None)
-    if isinstance(value, bytes):
-        return value.hex()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return url.set(drivername="postgresql+psycopg") if url.get_backend_name() in ("postgres", "postgresql") else url
 
 
 def _without_credentials(message: str, url: "URL") -> str:

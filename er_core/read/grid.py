@@ -1,55 +1,102 @@
-"""A grid of text, and how to find the table in it."""
+"""`Sheet`, the form in which every reader returns a table, and the names of its columns."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from er_core.errors import UserError
 
-HEAD = 100  # rows that are looked at to find the header
-_A_VALUE = re.compile(r"[-+(]?\d[\d\s.,:/()-]*|\S+@\S+\.\w+")
+HEAD = 100  # rows that are sampled to find the header, and to learn what each column holds
+RULE = r"[-=+:|`\s]*"  # the characters of a line that is drawn across a table
 
 Row = Sequence[str | None]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Named columns of text. `rows` holds each row's number as a spreadsheet would show it, for messages."""
+    """Named columns of text.
+
+    `rows` has each row's number as a spreadsheet would show it. `notes` are warnings for the user, such as which rows
+    were left out. `repeated` has the names that the source gave to more than one column.
+    """
 
     name: str
     cells: pl.DataFrame
     rows: pl.Series
+    notes: tuple[str, ...] = ()
+    repeated: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, name: str, cells: pl.DataFrame, first_row: int = 1) -> "Sheet":
         """Number the rows, and leave out the empty ones."""
         if not cells.width:
-            raise _empty(name)
+            raise empty(name)
         cells = cells.select(pl.when(pl.all() != "").then(pl.all()))
-        filled = cells.select(pl.any_horizontal(pl.all().str.contains(r"\S")).fill_null(False)).to_series()
+        filled = unnamed(cells.to_series(0)).str.contains(r"\S").fill_null(False)
+        if not filled.all():  # the first column mostly settles it
+            filled = cells.select(pl.any_horizontal(pl.all().str.contains(r"\S")).fill_null(False)).to_series()
         return cls(name, cells.filter(filled), filled.arg_true() + first_row)
+
+    @classmethod
+    def of_columns(cls, name: str, columns: Sequence[pl.Series]) -> "Sheet":
+        """As `of`, for columns whose names may repeat."""
+        cells = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+        return cls.of(name, cells).with_names([column.name for column in columns])
+
+    def with_names(self, names: Sequence[str]) -> "Sheet":
+        """The sheet with these column names, made distinct."""
+        cells = pl.DataFrame(dict(zip(distinct_names(names), self.cells, strict=True)))
+        repeated = frozenset(name for name, count in Counter(names).items() if count > 1)
+        return replace(self, cells=cells, repeated=repeated)
+
+    def noting(self, *notes: str) -> "Sheet":
+        """The sheet with these further notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def without(self, dropped: pl.Series, what: str | None = None) -> "Sheet":
+        """The sheet less the rows where the mask is true. A note calls them `what`, if that is given."""
+        if not dropped.any():
+            return self
+        kept = replace(self, cells=self.cells.filter(~dropped), rows=self.rows.filter(~dropped))
+        return kept.noting(f"{self.place(dropped)}: left out as {what}.") if what else kept
 
     def place(self, at_fault: pl.Series) -> str:
         """The start of a message about the rows where the mask is true."""
-        rows = self.rows.filter(at_fault)
-        more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
-        return f"{self.name}, row{'s' * (len(rows) > 1)} {', '.join(map(str, rows.head(5)))}{more}"
+        return place(self.name, self.rows.filter(at_fault))
 
     def find(self, *names: str) -> str | None:
-        """The first of these columns that there is, in any case and with a space, a hyphen or `_` between words."""
+        """The first of these columns that the sheet has, in any case and with a space, hyphen or `_` between words."""
         spelled = {re.sub(r"[ -]", "_", column.casefold()): column for column in sorted(self.cells.columns)}
         return next((spelled[name] for name in names if name in spelled), None)
 
 
-def _empty(name: str) -> UserError:
+def place(name: str, rows: pl.Series | list[int]) -> str:
+    """The start of a message about these rows of a file."""
+    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    return f"{name}, row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:5]))}{more}"
+
+
+def empty(name: str) -> UserError:
+    """The refusal of a file with nothing in it."""
     return UserError(f"{name} is empty. Give a table with a header and at least one row.")
 
 
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each repeat: `address`, `address 2`."""
+    taken, seen, distinct = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} {seen[name]}" in taken:
+            seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} {seen[name]}")
+    return distinct
+
+
 def unnamed(column: pl.Series) -> pl.Series:
-    """The column, safe to work on: polars takes a name such as `^a.*$` for a pattern, even that of a series."""
+    """The column without its name, since polars takes a name such as `^a.*$` for a pattern, even on a series."""
     return column.alias("")
 
 
@@ -58,60 +105,12 @@ def is_blank(cell: str | None) -> bool:
     return not cell or cell.isspace()
 
 
-def find_header(name: str, head: Sequence[Row], stated: int | None) -> int:
-    """The index of the header among the first rows: the first that is more than half as full as the fullest."""
-    filled = [sum(not is_blank(cell) for cell in row) for row in head]
-    if not any(filled):
-        raise _empty(name)
-    if stated is not None:
-        if not (1 <= stated <= len(head) and filled[stated - 1]):
-            raise UserError(f"{name} has no column names in row {stated}. Give --header the row that holds them.")
-        return stated - 1
-    width = max(filled)
-    for index, row in enumerate(head):
-        above_an_index = len(row) == width > 1 and is_blank(row[0]) and filled[index] == width - 1
-        set_apart = filled[index] < width and filled[index + 1 : index + 2] == [0] and not any(filled[:index])
-        if above_an_index or (2 * filled[index] > width and not set_apart):
-            break
-    _check_is_header(name, head[index:], index + 1)
-    return index
+def filled_cells(row: Row) -> dict[int, str]:
+    """The row's cells that are not blank, by their places and with no space around them."""
+    return {place: text for place, cell in enumerate(row) if cell and (text := cell.strip())}
 
 
-def _check_is_header(name: str, rows: Sequence[Row], number: int) -> None:
-    """With no header, the first record would be lost. It shows as a "name" that is written like the values below."""
-    for place, cell in enumerate(rows[0]):
-        if cell and _A_VALUE.fullmatch(cell):
-            below = [value for row in rows[1:] if place < len(row) and (value := row[place])]
-            if below and all(_A_VALUE.fullmatch(value) for value in below):
-                raise UserError(
-                    f"{name}, row {number}: {cell!r} looks like a value, not a column's name. "
-                    f"Add a row of names, or give --header {number} if this is one."
-                )
-
-
-def under_header(name: str, grid: pl.DataFrame, number: int, stated: bool) -> Sheet:
-    """The table in a grid whose first row is the header, and is row `number` of the file."""
-    header = grid.row(0)
-    body = grid.slice(1)
-    repeats_header = pl.all_horizontal(pl.nth(place).eq_missing(cell) for place, cell in enumerate(header))
-    if grid.width > 1 and body.select(repeats_header.any()).item():  # files that were joined end to end
-        body = body.select(pl.when(~repeats_header).then(pl.all()))
-    columns: list[pl.Series] = []
-    for place, (cell, column) in enumerate(zip(header, body, strict=True), 1):
-        if not is_blank(cell):
-            columns.append(column.alias(cell.strip()))
-        elif column.str.contains(r"\S").any():
-            if columns and not stated:
-                raise UserError(
-                    f"{name}, row {number}: column {place} has values but no name. "
-                    "Name it, remove any rows above the names, or give a table's --header."
-                )
-            columns.append(column.alias(f"column {place}"))
-    check_names(name, [column.name for column in columns])
-    return Sheet.of(name, pl.DataFrame(columns), number + 1)
-
-
-def check_names(name: str, columns: Sequence[str]) -> None:
-    """Refuse a name that two columns have."""
-    if repeated := [repr(column) for column, count in Counter(columns).items() if count > 1]:
-        raise UserError(f"{name} has more than one column named {', '.join(repeated)}. Give each its own name.")
+def is_rule(row: Row) -> bool:
+    """Whether the row is a line drawn across the table, such as `---,-----` or `+----+----+`."""
+    text = " ".join(filter(None, row))
+    return bool(re.fullmatch(RULE, text) and re.search("--|==|```", text))

@@ -19,7 +19,7 @@ _ANSWERS = {
     **dict.fromkeys(("", "?", "u", "unsure"), None),
 }
 FORMAT, FORMAT_COLUMN = 1, "format_version"
-"""Each stored label says which format it is in. One that does not, as when it was typed, is in the first."""
+"""The format of stored labels, and the column that states it. A row with none, such as a typed one, is in format 1."""
 EXACT_IDS = "exact_ids"
 """The column of an exported sheet that holds each pair's two ids and two hashes, as a JSON list."""
 
@@ -67,6 +67,8 @@ def _find_ids(sheet: Sheet, spellings: Mapping[str, tuple[str, ...]]) -> dict[st
     found = {name: column for name, names in spellings.items() if (column := sheet.find(*names))}
     if len(found) < len(spellings):
         return None
+    if repeated := sheet.repeated & {*found.values(), sheet.find("label")}:
+        raise UserError(f"{sheet.name} has more than one column named {min(repeated)!r}. Keep one of them.")
     for column in found.values():
         check_filled(sheet, column, "Fill it in, or remove the row.")
     return found

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class ReadOptions:
     """Each option is worked out from the file when it is None. `header` is the row of the column names, from 1.
 
-    With a `query`, the source is a database.
+    A `header` of 0 says that there is none. With a `query`, the source is a database.
     """
 
     id: str | None = None

@@ -11,7 +11,7 @@ from er_core.read.grid import Sheet
 
 
 def matching_files(path: Path) -> list[Path] | None:
-    """In the order of their names, or None if the path is no pattern. A file whose own name has a `*` is just that."""
+    """The matching files, sorted by name, or None if the path is not a pattern or a file has exactly that name."""
     try:
         root = next(place for place in (path, *path.parents) if place.exists())
     except OSError:
@@ -37,4 +37,5 @@ def stacked(name: str, sheets: Sequence[Sheet]) -> Sheet:
                 f"Give every file that matches {name} the same columns."
             )
     rows = pl.concat(sheet.rows.cast(pl.String) + f" of {Path(sheet.name).name}" for sheet in sheets)
-    return Sheet(name, pl.concat([sheet.cells for sheet in sheets], how="diagonal"), rows)
+    notes = tuple(note for sheet in sheets for note in sheet.notes)
+    return Sheet(name, pl.concat([sheet.cells for sheet in sheets], how="diagonal"), rows, notes, first.repeated)

@@ -66,7 +66,6 @@ def test_a_file_reads_the_same_however_it_was_saved(read, way):
         ('a,b\n1,"open\n2,y\n', "line 2: a quotation mark"),
         ('a,b\n1,"open\n2,"y"\n3,z\n', "line 2: a quotation mark"),
         ('a,b\n1,"Big" "Al"\n', "line 2: a quotation mark"),
-        ("a,b,a\nx,y,z\n", "more than one column named 'a'"),
         ("a,b,,d\nw,x,y,z\n", "column 3 has values but no name"),
         ("1,Ann,Leeds\n2,Bo,York\n", "row 1: '1' looks like a value"),
         ("name,city\nИван Петров,Москва\n".encode("cp1251"), "give its --encoding"),

@@ -65,3 +65,9 @@ def test_a_number_is_a_label_however_a_program_or_a_keyboard_wrote_it():
 def test_a_sheet_that_pandas_gave_decimal_ids_keeps_the_exact_ones():
     sheet = {"left_id": ["15.0"], "right_id": ["7.0"], "label": ["1.0"], "exact_ids": ['["15", "7", "a b", "c d"]']}
     assert read_labels(pl.DataFrame(sheet)).row(0)[:3] == ("15", "7", 1)
+
+
+def test_two_columns_of_labels_are_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("left_id,right_id,label,label\n1,2,,yes\n")
+    with pytest.raises(UserError, match="more than one column named 'label'"):
+        read_labels(tmp_path / "t.csv")

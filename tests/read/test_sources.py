@@ -48,6 +48,16 @@ def test_a_query_on_sqlite_reads_mixed_types_and_can_write_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == [file]
 
 
+@pytest.mark.parametrize("query", ["vacuum into 'copy.db'", "attach 'file:new.db?mode=rwc' as n", "select 1; vacuum"])
+def test_a_query_on_sqlite_makes_no_file(tmp_path, monkeypatch, query):
+    monkeypatch.chdir(tmp_path)
+    with closing(sqlite3.connect("crm.db")) as database:
+        database.execute("create table t (x)")
+    with pytest.raises(UserError, match="one SELECT"):
+        read_table("crm.db", ReadOptions(query=query))
+    assert [file.name for file in tmp_path.iterdir()] == ["crm.db"]
+
+
 @pytest.fixture(scope="module")
 def postgres():
     """The URL of a server of the test's own."""
@@ -106,6 +116,62 @@ def test_postgresql_types_are_read_as_a_file_would_have_them(postgres, monkeypat
     assert read_table("env:CRM", ReadOptions(query=query)).values.row(0) == (
         ("1.50", "2020-02-03", "x, y", "12345678901234567890", "5%")
     )
+
+
+def test_postgresql_values_that_python_lacks_are_kept(postgres, monkeypatch):
+    monkeypatch.setenv("CRM", postgres)
+    values = {
+        """'{"a": 1.50, "b": [true, null]}'::jsonb""": '{"a": 1.50, "b": [true, null]}',
+        """'["é", "y"]'::json""": "é, y",
+        "'12345678901234567890.10'::jsonb": "12345678901234567890.10",
+        "0::numeric(20, 10)": "0.0000000000",
+        "0.0000001": "0.0000001",
+        "date 'infinity'": "infinity",
+        "array[timestamptz '-infinity']": "-infinity",
+        "date '0044-03-15 BC'": "0044-03-15 BC",
+        "timestamp '2020-02-03 04:05'": "2020-02-03 04:05:00",
+        "time '24:00'": "24:00:00",
+        "interval '1 year 2 months'": "1 year 2 mons",
+    }
+    assert read_table("env:CRM", ReadOptions(query=f"select {', '.join(values)};")).values.rows() == [
+        (*values.values(),)
+    ]
+
+
+def test_a_database_with_no_encoding_is_read_as_utf8_or_as_stated(postgres, monkeypatch):
+    import psycopg
+
+    with psycopg.connect(postgres, autocommit=True) as database:
+        database.execute("create database old encoding 'SQL_ASCII' locale 'C' template template0")
+    monkeypatch.setenv("CRM", postgres.removesuffix("postgres") + "old")
+    assert read_table("env:CRM", ReadOptions(query="select 'José' a")).values.item() == "José"
+    query = r"select E'Jos\351' a"
+    assert read_table("env:CRM", ReadOptions(query=query, encoding="cp1252")).values.item() == "José"
+    with pytest.raises(UserError, match="--encoding"):
+        read_table("env:CRM", ReadOptions(query=query))
+
+
+def test_a_query_on_postgresql_can_write_nothing(postgres, monkeypatch):
+    import psycopg
+
+    monkeypatch.setenv("CRM", postgres)
+    with psycopg.connect(postgres, autocommit=True) as database:
+        database.execute("create table kept as select 1 a; create sequence counter")
+        database.execute("create function wipe() returns int language sql as 'delete from kept returning a'")
+        for query in (
+            "select * from kept; commit; delete from kept",
+            "select 1; commit; begin read write; delete from kept; commit",
+            "delete from kept returning a",
+            "with gone as (delete from kept returning a) select * from gone",
+            "select wipe()",
+            "select set_config('transaction_read_only', 'off', false), wipe()",
+            "select nextval('counter')",
+            "select * into other from kept",
+        ):
+            with pytest.raises(UserError, match="one SELECT"):
+                read_table("env:CRM", ReadOptions(query=query))
+        state = "select count(*), nextval('counter'), to_regclass('other') from kept"
+        assert database.execute(state).fetchall() == [(1, 1, None)]
 
 
 def test_no_message_gives_a_credential_away(postgres, er, tmp_path, monkeypatch):
