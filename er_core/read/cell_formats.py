@@ -12,6 +12,7 @@ import polars as pl
 from er_core.read.number_formats import formatter
 
 _SCHEMA = {"row": pl.Int64, "column": pl.Int64, "code": pl.String}
+NO_FORMATS = pl.DataFrame(schema=_SCHEMA)
 # Formats that a workbook refers to by number alone.
 _BUILT_IN = {9: "0%", 10: "0.00%", 18: "h:mm", 19: "h:mm:ss", 20: "h:mm", 21: "h:mm:ss", 45: "mm:ss", 46: "[h]:mm:ss"}
 _BUILT_IN[47] = "mm:ss.0"
@@ -27,7 +28,7 @@ def cell_formats(data: bytes, title: str) -> pl.DataFrame:
         return pl.DataFrame(list(_of_ods(archive, title)), _SCHEMA, orient="row")
     if "xl/styles.xml" in archive.namelist():
         return _of_xlsx(archive, title)
-    return pl.DataFrame(schema=_SCHEMA)
+    return NO_FORMATS
 
 
 def column_number(letters: str) -> int:
@@ -52,7 +53,7 @@ def _of_xlsx(archive: zipfile.ZipFile, title: str) -> pl.DataFrame:
     by_style = (codes.get(int(style.get("numFmtId", 0))) for style in styles.iterfind("{*}cellXfs/{*}xf"))
     wanted = {str(style): code for style, code in enumerate(by_style) if code and formatter(code)}
     if not wanted:
-        return pl.DataFrame(schema=_SCHEMA)
+        return NO_FORMATS
     tag = rf'<(?:\w+:)?c\s(?:[^>]*\s)?s="(?:{"|".join(wanted)})"[^>]*>'
     tags = pl.Series("tag", [sheet_xml(archive, title)]).str.extract_all(tag).explode().drop_nulls()
     tags = tags.filter(tags.str.contains(r'\sr="[A-Z]+\d+"') & ~tags.str.contains(r'\st="[^nd]|/>$'))

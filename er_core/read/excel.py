@@ -4,14 +4,12 @@ import io
 import re
 import zipfile
 import zlib
-from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import polars as pl
-from xlrd import XLRDError
 
 from er_core.errors import UserError
-from er_core.read.cell_formats import cell_formats, sheet_xml
+from er_core.read.cell_formats import NO_FORMATS, cell_formats, sheet_xml
 from er_core.read.extract import table_in
 from er_core.read.grid import Sheet
 from er_core.read.limits import check_width
@@ -32,10 +30,15 @@ def read_workbook(name: str, data: bytes, size: int, options: ReadOptions) -> Sh
         book = fastexcel.read_excel(data)
         sheet, notes = _choose(name, book, options.sheet)
         check_width(name, sheet.width)
-        grid = _as_shown(book, sheet, cell_formats(data, sheet.name))
-        if archive and "xl/workbook.xml" in archive.namelist():
-            notes += _uncalculated(name, sheet_xml(archive, sheet.name))
-    except (fastexcel.FastExcelError, XLRDError, ParseError, KeyError, zipfile.BadZipFile, zlib.error):
+        try:
+            formats = cell_formats(data, sheet.name)
+            if archive and "xl/workbook.xml" in archive.namelist():
+                notes += _uncalculated(name, sheet_xml(archive, sheet.name))
+        except Exception:  # these readers are stricter than that of the values, and xlrd raises errors of every kind
+            formats = NO_FORMATS
+            notes.append(f"{name}: its number formats cannot be read, so leading zeros may be lost. Save it again.")
+        grid = _as_shown(book, sheet, formats)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error):
         raise UserError(
             f"{name} is not a workbook that can be opened. Remove its password if it has one, "
             "or save it again as .xlsx or CSV."

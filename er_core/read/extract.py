@@ -8,7 +8,7 @@ import polars as pl
 from er_core.errors import UserError
 from er_core.read.footers import without_footer
 from er_core.read.grid import HEAD, RULE, Row, Sheet, filled_cells, is_blank, is_rule, place
-from er_core.read.header import NO_HEADER, checked_header, find_header
+from er_core.read.header import NO_HEADER, checked_first_record, checked_header, find_header
 from er_core.read.totals import without_totals, without_units
 
 
@@ -46,6 +46,8 @@ def table_below(
     records = without_totals(without_units(without_footer(records, uneven)))
     if stated is None:
         records = checked_header(header, number, records)
+    elif not has_header:
+        records = checked_first_record(records)
     return _named(check_uneven(records), header, number, stated is not None)
 
 

@@ -11,7 +11,7 @@ _BATCH = 100_000  # rows that are Python objects at one time
 
 
 def row_hashes(table: Table) -> pl.Series:
-    """Sixteen hex digits for each row, blind to its id, the order of columns, blank cells and space around values."""
+    """Sixteen hex digits for each row. The id, the order of columns, blanks and space around values do not count."""
     return as_hex(hash_rows(trimmed(table.values)))
 
 
@@ -21,7 +21,7 @@ def trimmed(values: pl.DataFrame) -> pl.DataFrame:
 
 
 def hash_rows(values: pl.DataFrame) -> Ints:
-    """XXH3 of each row's names and values, in the order of the names. A null leaves no trace."""
+    """XXH3 of each row's names and values, in the order of the names. Nulls are left out."""
     places = sorted(range(values.width), key=values.columns.__getitem__)
     cells = [pl.lit(f"\x1e{values.columns[place]}\x1f") + pl.nth(place) for place in places]
     row = pl.concat_str(cells, ignore_nulls=True).cast(pl.Binary)

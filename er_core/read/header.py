@@ -69,7 +69,7 @@ def checked_header(header: Row, number: int, records: Sheet) -> Sheet:
     for place, cell in cells.items():
         if _A_VALUE.fullmatch(cell) and below[place] and all(map(_A_VALUE.fullmatch, below[place])):
             raise UserError(f"{where}: {cell!r} looks like a value, not a column's name. {remedy}")
-    if len(set(cells.values())) < len(cells) and _is_second_header(sample):
+    if len(set(cells.values())) < len(cells) and _starts_with_names(sample):
         raise UserError(
             f"{where}: the column names seem to take two rows. Give --header the one to use, such as {records.rows[0]}."
         )
@@ -81,6 +81,16 @@ def checked_header(header: Row, number: int, records: Sheet) -> Sheet:
         raise UserError(f"{where}: {values[0]!r} looks like a value, not a column's name. {remedy}")
     return (
         records.noting(f"{where}: taken as the column names. If it is a record, give --header 0.") if alike else records
+    )
+
+
+def checked_first_record(records: Sheet) -> Sheet:
+    """For a table that is said to have no header: the sheet, with a note if it seems to have one."""
+    sample = records.cells.head(HEAD).rows()
+    if not (sample and _starts_with_names(sample)):
+        return records
+    return records.noting(
+        f"{records.name}, row {records.rows[0]}: these look like names, but --header 0 makes them a record."
     )
 
 
@@ -155,7 +165,7 @@ def _differs_in_case(cells: dict[int, str], below: dict[int, list[str]]) -> bool
     )
 
 
-def _is_second_header(rows: Sequence[Row]) -> bool:
+def _starts_with_names(rows: Sequence[Row]) -> bool:
     """Whether the first row is all words, above columns that are not."""
     cells, kinds = filled_cells(rows[0]), ColumnKinds(rows[1:])
     votes = Counter(kinds.clashes(place, cell) or _is_name(cell) for place, cell in cells.items())

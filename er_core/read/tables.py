@@ -34,7 +34,7 @@ def read_table(source: Source, options: ReadOptions = ReadOptions(), name: str |
 
 
 def _ids_from_content(cells: pl.DataFrame) -> pl.Series:
-    """A row's hash, and which occurrence of that content it is."""
+    """Each row's hash, followed by 1, 2, 3… to tell identical rows apart."""
     hashes = as_hex(hash_rows(trimmed(cells))).to_frame()
     return hashes.select(id=pl.format("{}-{}", "hash", pl.int_range(1, pl.len() + 1).over("hash"))).to_series()
 

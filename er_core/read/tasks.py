@@ -9,7 +9,7 @@ from er_core.core.records import Table
 from er_core.errors import UserError
 from er_core.read import read_labels, read_table, read_truth
 
-# Both by the number of tables.
+# The file names of a task with one table, and with two.
 TABLE_FILES = {1: ("table.csv",), 2: ("tableA.csv", "tableB.csv")}
 TRUTH_FILE = {1: "entities.csv", 2: "matches.csv"}
 SPLITS = ("train", "valid", "test")

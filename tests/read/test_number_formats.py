@@ -102,3 +102,12 @@ def test_a_sheet_of_notes_and_a_formula_with_no_result_are_named(tmp_path, notes
         sheet.write_formula("B2", "=1+1", None, "")
     assert read_frame(tmp_path / "t.xlsx").rows() == [("Ann", None)]
     assert "and not Notes" in notes() and "in B2 have no result" in notes()
+
+
+def test_values_are_read_with_a_warning_where_formats_cannot_be(tmp_path, notes):
+    write_xlsx(tmp_path / "whole.xlsx", SHOWN[:1])
+    with zipfile.ZipFile(tmp_path / "whole.xlsx") as whole, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as damaged:
+        for part in whole.namelist():
+            damaged.writestr(part, whole.read(part).replace(b"<fonts", b"&nbsp;<fonts"))
+    assert read_frame(tmp_path / "t.xlsx").item() == "501"
+    assert "leading zeros may be lost" in notes()

@@ -143,6 +143,11 @@ def test_a_header_that_could_be_a_record_is_named(saved, notes):
     assert "row 1: taken as the column names" in notes()
 
 
+def test_names_that_are_read_as_a_record_are_named(saved, notes):
+    assert len(saved(CLEAN, header=0)) == 5
+    assert "row 1: these look like names" in notes()
+
+
 def test_a_repeated_name_gets_a_number(saved):
     assert saved("a,a 2,a,a\n1,2,3,4\n").to_dicts() == [{"a": "1", "a 2": "2", "a 3": "3", "a 4": "4"}]
 
