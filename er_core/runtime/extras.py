@@ -10,7 +10,7 @@ from er_core.errors import UserError
 EXTRAS = {
     "cluster": {"distributed": "distributed>=2025.1", "fsspec": "fsspec>=2025.2"},
     "deep": {
-        "fasttext": "fasttext-community>=0.11.1",
+        "fasttext": "fasttext-community>=0.11.9",
         "nltk": "nltk>=3.9.1",
         "safetensors": "safetensors>=0.4",
         "torch": "torch>=2.13",
