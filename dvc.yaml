@@ -14,6 +14,7 @@ stages:
       - work/code
       - data/tables
       - data/model
+      - data/synonyms
       - expectations.yaml
     params:
       - columns

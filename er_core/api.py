@@ -17,6 +17,7 @@ from er_core.pipeline.inputs import checked_truth, load_model, load_sources, mat
 from er_core.pipeline.memory import InMemory
 from er_core.prepare.rule_codes import find_rules
 from er_core.read import Source, read_labels, read_table, read_truth
+from er_core.read.synonym_files import SynonymSource, read_synonyms
 from er_core.result import Result
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ _SECTION_OF_OPTION = {
     "cardinality": "resolve",
     "precision": "resolve",
     "ignore": "columns",
+    "only": "columns",
     "must_agree": "rules",
     "never_differ": "rules",
     "same_if": "rules",
@@ -45,6 +47,8 @@ def link(
     model: Any = None,
     cardinality: Cardinality = "auto",
     ignore: Sequence[str] = (),
+    only: Sequence[str] = (),
+    synonyms: SynonymSource | None = None,
     must_agree: Sequence[str] = (),
     never_differ: Sequence[str] = (),
     same_if: Sequence[str] = (),
@@ -61,9 +65,12 @@ def link(
     `precision` is a target for the links' precision, such as 0.99. `model` is an earlier result's `.model`, or a folder
     with a saved one; it is applied as it is, with no learning.
 
-    `ignore` names columns to leave out of matching. Matches must have the same value in each column of `must_agree`,
-    and in each of `never_differ` unless one is blank. Rows with the same value in a column of `same_if`, or in both
-    of `A+B`, are one entity. Only a label overrides these rules.
+    `ignore` names columns to leave out of matching, and `only` the columns to match on. `synonyms` is a CSV file or a
+    list of lists, with one group of equivalent words or phrases in each row.
+
+    Matches must have the same value in each column of `must_agree`, and in each of `never_differ` unless one is blank.
+    Rows with the same value in a column of `same_if`, or in both of `A+B`, are one entity. Only a label overrides these
+    rules.
 
     Any other setting is given as in params.yaml, such as `block={"neighbours": 20}`.
     """
@@ -73,12 +80,13 @@ def link(
         precision=precision,
         cardinality=cardinality,
         ignore=ignore,
+        only=only,
         must_agree=must_agree,
         never_differ=never_differ,
         same_if=same_if,
     )
     named["tables"] = {"left": {"id": left_id}, "right": {"id": right_id}}
-    return _run({"left": left, "right": right}, labels, truth, labeller, model, _merged(named, settings))
+    return _run({"left": left, "right": right}, labels, truth, labeller, model, synonyms, _merged(named, settings))
 
 
 def dedupe(
@@ -92,6 +100,8 @@ def dedupe(
     precision: float | None = None,
     model: Any = None,
     ignore: Sequence[str] = (),
+    only: Sequence[str] = (),
+    synonyms: SynonymSource | None = None,
     must_agree: Sequence[str] = (),
     never_differ: Sequence[str] = (),
     same_if: Sequence[str] = (),
@@ -102,12 +112,13 @@ def dedupe(
         budget=budget,
         precision=precision,
         ignore=ignore,
+        only=only,
         must_agree=must_agree,
         never_differ=never_differ,
         same_if=same_if,
     )
     named["tables"] = {"table": {"id": id}}
-    return _run({"table": table}, labels, truth, labeller, model, _merged(named, settings))
+    return _run({"table": table}, labels, truth, labeller, model, synonyms, _merged(named, settings))
 
 
 def _run(
@@ -116,12 +127,14 @@ def _run(
     truth: Source | None,
     labeller: Callback | None,
     model: Any,
+    synonyms: SynonymSource | None,
     settings: dict[str, Any],
 ) -> Result:
     places = {
         "tables": {side: {"path": _name(source, f"the {side} frame")} for side, source in sources.items()},
         "truth": None if truth is None else _name(truth, "the truth"),
         "model": None if model is None else _name(model, "the model"),
+        "synonyms": None if synonyms is None else _name(synonyms, "the synonyms"),
     }
     if model is not None:
         settings = {"matcher": matcher_of(model), **settings}
@@ -133,6 +146,7 @@ def _run(
     values = {"tables": tables, "model": model}
     values["sources"] = load_sources([Path(path) for path in params.sources])
     values["vectors"] = FileSpace.at(Path(params.vectors)) if params.vectors else None
+    values["synonyms"] = None if synonyms is None else read_synonyms(synonyms)
     if labels is not None:
         values["labels"] = checked_labels(read_labels(labels), tables, _name(labels, "the labels"))
     if truth is not None:

@@ -35,6 +35,7 @@ class TableFile(ReadOptions):
 
 class Columns(Section):
     ignore: list[str] = []
+    only: list[str] = []
     types: dict[str, Literal[TYPES]] = {}  # type: ignore[valid-type]
     align: list[str] = []
 
@@ -116,6 +117,7 @@ class Params(Section):
     model: str | None = None
     sources: list[str] = []
     vectors: str | None = None
+    synonyms: str | None = None
     columns: Columns = Columns.model_construct()
     rules: HardRules = HardRules.model_construct()
     matcher: Literal["similarity", "dtal"] = "similarity"

@@ -28,6 +28,7 @@ SETTING_OF_OPTION = {
     "precision": "resolve.precision",
     "format": "export.format",
     "ignore": "columns.ignore",
+    "only": "columns.only",
     "type": "columns.types",
     "align": "columns.align",
     "scheduler": "cluster.scheduler",
@@ -62,6 +63,8 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     add("--storage", metavar="URL", type=_absolute, help="where its workers get the data (default: DIR/cache)")
     add("--seed", metavar="S", type=int, help="the matcher's random seed (default: 0)")
     add("--ignore", metavar="COL", action="append", help="a column to leave out of matching; may repeat")
+    add("--only", metavar="COL", action="append", help="match on this column and its partner alone; may repeat")
+    add("--synonyms", metavar="FILE", type=Path, help="a CSV of words or phrases that mean the same, one group a row")
     add(
         "--type",
         metavar="COL=TYPE",
@@ -118,7 +121,7 @@ def _changes(options: dict[str, Any], sides: tuple[str, ...]) -> dict[str, Any]:
             changes[f"tables.{side}.{option}"] = options[option] if own is None else own
     changes |= {
         name: _path_for_settings(options[name], options["output"])
-        for name in ("truth", "model", "vectors")
+        for name in ("truth", "model", "vectors", "synonyms")
         if options[name]
     }
     changes |= {key: options.get(option) for option, key in SETTING_OF_OPTION.items()}

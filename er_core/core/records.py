@@ -11,6 +11,7 @@ from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Pairs
 
 Kind = Literal["text", "number", "date"]
+Synonyms = tuple[tuple[str, ...], ...]  # groups of words or phrases that mean the same, as the user wrote them
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Schema:
     fields: tuple[Field, ...]
     swapped: bool = False
     keys: tuple[tuple[str, ...], ...] = ()
+    synonyms: Synonyms = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,9 +54,11 @@ def _check_schema(schema: Schema) -> None:
     fields = schema.fields
     types = {f"{field.kind}:{field.style}".removesuffix(":") for field in fields}
     texts = [text for field in fields for names in field.columns for text in (field.name, *names)]
+    texts += [term for group in schema.synonyms for term in group]
     if (
         {len(field.columns) for field in fields} not in ([{2}] if schema.swapped else [{1}, {2}])
         or len({field.name for field in fields}) < len(fields)
+        or not all(isinstance(group, tuple) and group for group in schema.synonyms)
         or not types <= set(TYPES)
         or not all(isinstance(text, str) for text in texts)
     ):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-INPUTS = ("tables", "labels", "truth", "model", "sources", "vectors", "audit")
+INPUTS = ("tables", "labels", "truth", "model", "sources", "vectors", "synonyms", "audit")
 HISTORY = "history"
 """The entity ids of earlier results, for `publish`. Unlike an input, a change to it makes no stage out of date."""
 PRIOR = "prior"
@@ -70,7 +70,13 @@ _RANK = Stage(
 _SCORING = (_PRETRAIN, _LEARN, _RANK)
 
 _ALL = (
-    Stage("validate", "Reading the columns", "pipeline.stages.preparing:validate", ("tables", "model"), ("columns",)),
+    Stage(
+        "validate",
+        "Reading the columns",
+        "pipeline.stages.preparing:validate",
+        ("tables", "model", "synonyms"),
+        ("columns",),
+    ),
     Stage(
         "block",
         "Finding candidates",

@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from er_core.core.arrays import Bools, Floats
+from er_core.core.records import Synonyms
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column
 from er_core.prepare.profiles import Profile, likeness, word_overlap
@@ -31,6 +32,7 @@ def align(
     given: Sequence[Group] = (),
     ignored: Collection[str] = (),
     guess: bool = True,
+    synonyms: Synonyms = (),
 ) -> list[Group]:
     """Every column in one group: with its partner, with the several columns that are its parts, or alone.
 
@@ -42,7 +44,9 @@ def align(
     orders = [sorted((_signature(column), name) for name, column in table.items()) for table in (left, right)]
     turn = slice(None, None, -1 if [s for s, _ in orders[1]] < [s for s, _ in orders[0]] else 1)
     names = [[name for _, name in order] for order in orders[turn]]
-    profiles = [[Profile.of(table[n]) for n in own] for table, own in zip([left, right][turn], names, strict=True)]
+    profiles = [
+        [Profile.of(table[n], synonyms) for n in own] for table, own in zip([left, right][turn], names, strict=True)
+    ]
     groups = [[[own.index(n) for n in g] for own, g in zip(names, group[turn], strict=True)] for group in given]
     if all(spare := _spare(profiles, groups)):
         free = np.logical_and.outer(*(np.isin(range(len(own)), ours) for own, ours in zip(names, spare, strict=True)))

@@ -13,8 +13,10 @@ Group = tuple[tuple[str, ...], ...]  # the columns of one field, in each table
 def check_choices(tables: Sequence[Table], options: ColumnOptions) -> list[Group]:
     """Report every mistake in the options at once. Returns the columns that were aligned by hand."""
     known = {column for table in tables for column in table.values.columns}
-    ids = {table.id_column for table in tables}  # to ignore these is needless, but no mistake
+    ids = {table.id_column for table in tables}  # ignoring the ids is needless, but allowed
     mistakes = [f"ignore: there is no column {c!r}" for c in options.ignore if c not in known | ids]
+    mistakes += [f"only: there is no column {c!r} to match on" for c in options.only if c not in known]
+    mistakes += [f"only: {c!r} is also ignored. Keep one" for c in options.only if c in options.ignore]
     mistakes += [f"types: there is no column {c!r}" for c in options.types if c not in known]
     mistakes += [
         f"types: {stated!r} is not a type. Give {column!r} one of: {', '.join(TYPES)}"
@@ -56,7 +58,7 @@ def check_schema(tables: Sequence[Table], schema: Schema) -> None:
 
 
 def parse_group(entry: str, tables: Sequence[Table]) -> Group | None:
-    """Names may hold `=` or `+` themselves, so take the reading with the fewest unknown columns."""
+    """Parse `LEFT=RIGHT`. A name may itself hold `=` or `+`, so the reading with the fewest unknown columns wins."""
     if len(tables) != 2:
         return None
     left, right = (table.values.columns for table in tables)

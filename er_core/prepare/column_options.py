@@ -12,8 +12,10 @@ class ColumnOptions:
 
     `ignore` names columns that are no evidence. `types` gives a column one of `TYPES`. Each entry of `align` is
     `LEFT=RIGHT`, with `+` between several columns of one table, as in `name=first+last`; `name=` gives it no partner.
+    `only` names the columns to match on: all others are left out, but for their partners.
     """
 
     ignore: Sequence[str] = ()
     types: Mapping[str, str] = field(default_factory=dict)
     align: Sequence[str] = ()
+    only: Sequence[str] = ()

@@ -1,8 +1,12 @@
 """Work out the fields of one table or two: set the row keys aside, align the columns, and keep those that count."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
-from er_core.core.records import Field, Table
+import polars as pl
+
+from er_core.core.records import Field, Synonyms, Table
+from er_core.errors import UserError
 from er_core.prepare.align import align
 from er_core.prepare.choices import Group, check_choices
 from er_core.prepare.column_options import ColumnOptions
@@ -14,27 +18,64 @@ from er_core.prepare.schema import field_of
 Keys = tuple[tuple[str, ...], ...]
 
 
-def discover(tables: Sequence[Table], options: ColumnOptions) -> tuple[list[Field], Keys, list[DistinctRows]]:
+def discover(
+    tables: Sequence[Table], options: ColumnOptions, synonyms: Synonyms
+) -> tuple[list[Field], Keys, list[DistinctRows]]:
     """The fields, in no order and with no names; each table's row keys that were left out; and its distinct rows."""
-    by_hand = check_choices(tables, options)
+    given = check_choices(tables, options)
+    if options.only:
+        aligned = _groups(tables, given, options, synonyms)[0] if len(tables) > 1 else []
+        tables, given = _only(tables, aligned, options.only)
+    groups, keys, sides = _groups(tables, given, options, synonyms)
+    if options.only and not any(map(all, groups)):
+        raise _no_partner(options.only)
+    return [field_of(group, [side.columns for side in sides], options.types) for group in groups], keys, sides
+
+
+def _groups(
+    tables: Sequence[Table], given: Sequence[Group], options: ColumnOptions, synonyms: Synonyms
+) -> tuple[list[Group], Keys, list[DistinctRows]]:
     columns = [encode(table, {*table.values.columns} - {*options.ignore}) for table in tables]
     keys = []
     for side, own in enumerate(columns):
-        found = set(row_keys(own)).difference(options.types, *(group[side] for group in by_hand))
+        found = set(row_keys(own)).difference(options.types, options.only, *(group[side] for group in given))
         keys.append(found if len(found) < len(own) else set())
     sides = _distinct_without(keys, columns, tables)
     if len(tables) == 1:
         groups: list[Group] = [((name,),) for name in sides[0].columns]
     else:
-        shared = shared_keys(columns, keys, [side.columns for side in sides], by_hand) if any(keys) else []
+        shared = shared_keys(columns, keys, [side.columns for side in sides], given) if any(keys) else []
         if shared:
             keys = [own.difference(*(group[side] for group in shared)) for side, own in enumerate(keys)]
             sides = _distinct_without(keys, columns, tables)
         left, right = (side.columns | _ignored(table, options) for side, table in zip(sides, tables, strict=True))
-        groups = align(left, right, [*by_hand, *shared], options.ignore, guess=not shared)
+        groups = align(left, right, [*given, *shared], options.ignore, guess=not shared, synonyms=synonyms)
         groups = [tuple(tuple(name for name in names if name not in options.ignore) for names in g) for g in groups]
-    fields = [field_of(group, [side.columns for side in sides], options.types) for group in groups if any(group)]
-    return fields, tuple(tuple(sorted(own)) for own in keys), sides
+    return list(filter(any, groups)), tuple(tuple(sorted(own)) for own in keys), sides
+
+
+def _only(tables: Sequence[Table], aligned: Sequence[Group], only: Sequence[str]) -> tuple[list[Table], list[Group]]:
+    """The tables with just the named columns and their partners, and the groups that those make.
+
+    A part that is named without the other parts, as `last` without `first`, is compared with the whole.
+    """
+    groups = [
+        tuple(tuple(name for name in names if name in only) or names for names in group)
+        for group in aligned
+        if all(group) and any(name in only for names in group for name in names)
+    ]
+    narrowed = []
+    for side, table in enumerate(tables):
+        kept = {*only, *(name for group in groups for name in group[side])}
+        if kept.isdisjoint(table.values.columns):
+            raise _no_partner(only)
+        narrowed.append(replace(table, values=pl.DataFrame([c for c in table.values if c.name in kept])))
+    return narrowed, groups
+
+
+def _no_partner(only: Sequence[str]) -> UserError:
+    names = " or ".join(map(repr, only))
+    return UserError(f"only: no column of the other table goes with {names}. Pair them with --align LEFT=RIGHT.")
 
 
 def _ignored(table: Table, options: ColumnOptions) -> dict[str, Column]:

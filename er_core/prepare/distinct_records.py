@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Floats, Ints
-from er_core.core.records import Field, Records, Schema, Table
+from er_core.core.records import Field, Records, Schema, Synonyms, Table
 from er_core.prepare.choices import check_schema
 from er_core.prepare.column_options import ColumnOptions
 from er_core.prepare.columns import Column, encode, merged
 from er_core.prepare.discovery import discover
-from er_core.prepare.kinds import normalise
 from er_core.prepare.row_hashing import DistinctRows, ordered_hash, unordered_hash
 from er_core.prepare.schema import named
+from er_core.prepare.synonyms import normalise_with
 from er_core.read.hashes import row_hashes
 
 
@@ -35,17 +35,23 @@ class _Numbered:
     record: Ints
 
 
-def prepare(tables: Sequence[Table], options: ColumnOptions = ColumnOptions(), schema: Schema | None = None) -> Records:
+def prepare(
+    tables: Sequence[Table],
+    options: ColumnOptions = ColumnOptions(),
+    schema: Schema | None = None,
+    synonyms: Synonyms = (),
+) -> Records:
     """The records of one table or two. The order of rows, columns and tables changes nothing but the fields' names.
 
-    A saved model's `schema` is used as it is, in place of the options.
+    A saved model's `schema` is used as it is, in place of the options and the synonyms.
     """
     if schema is None:
-        fields, keys, sides = discover(tables, options)
+        fields, keys, sides = discover(tables, options, synonyms)
     else:
         check_schema(tables, schema)
+        synonyms = schema.synonyms
         fields, sides = list(schema.fields), [_read_by(schema, table, n) for n, table in enumerate(tables)]
-    cells = [_normalised(field, sides) for field in fields]
+    cells = [_normalised(field, sides, synonyms) for field in fields]
     bags = [unordered_hash((each[n].column for each in cells), side.height) for n, side in enumerate(sides)]
     if schema is None:
         order = _field_order(fields, cells, sides, bags)
@@ -54,7 +60,7 @@ def prepare(tables: Sequence[Table], options: ColumnOptions = ColumnOptions(), s
     if schema is None:
         sizes = [(len(own.first), int(own.content.sum())) for own in numbered]
         swapped = sizes[-1] < sizes[0]
-        schema = Schema(named(fields, int(swapped)), swapped, keys)
+        schema = Schema(named(fields, int(swapped)), swapped, keys, synonyms)
     return _assemble(schema, tables, sides, cells, numbered)
 
 
@@ -63,10 +69,10 @@ def _read_by(schema: Schema, table: Table, number: int) -> DistinctRows:
     return DistinctRows.of(encode(table, used), len(table.ids))
 
 
-def _normalised(field: Field, sides: Sequence[DistinctRows]) -> list[_Cells]:
+def _normalised(field: Field, sides: Sequence[DistinctRows], synonyms: Synonyms) -> list[_Cells]:
     """A value of which normalising leaves nothing, such as the date 9999-12-31, is a blank like any other."""
     columns = [merged([s.columns[n] for n in names], s.height) for names, s in zip(field.columns, sides, strict=True)]
-    read = normalise([c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
+    read = normalise_with(synonyms, [c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
     return [
         _Cells(replace(column, values=text, hashes=column.hashes * text.is_not_null().to_numpy()), numbers)
         for column, (text, numbers) in zip(columns, read, strict=True)

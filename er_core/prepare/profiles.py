@@ -11,8 +11,10 @@ import polars as pl
 from anyascii import anyascii
 
 from er_core.core.arrays import Floats
+from er_core.core.records import Synonyms
 from er_core.prepare.columns import Column
-from er_core.prepare.kinds import detect, normalise
+from er_core.prepare.kinds import detect
+from er_core.prepare.synonyms import normalise_with
 from er_core.prepare.text import rewrite, tokenise
 
 _SAMPLE = 2000  # rows
@@ -47,10 +49,10 @@ class Profile:
         return self.letters > 0 and 2 * len(self.values) > len(self.texts)
 
     @classmethod
-    def of(cls, column: Column) -> Self:
+    def of(cls, column: Column, synonyms: Synonyms) -> Self:
         sample = column.sample(_SAMPLE).str.head(_LONGEST)
         kind, style = detect(sample)
-        [(text, numbers)] = normalise([sample], [np.ones(len(sample), int)], kind, style)
+        [(text, numbers)] = normalise_with(synonyms, [sample], [np.ones(len(sample), int)], kind, style)
         text = text.drop_nulls()
         shapes = text.str.head(30).str.replace_all("[^0-9 .]+", "a").str.replace_all("[0-9]", "9")
         texts = rewrite(text, _NOT_LATIN, _in_latin).drop_nulls().to_list()

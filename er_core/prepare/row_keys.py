@@ -12,15 +12,17 @@ from er_core.prepare.align import align, same_name
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column, joined
 
-# What pandas and our own readers call an index that has no name. Any other column may be called so too.
+# What pandas and our readers call an unnamed index. These make a row key only of whole numbers.
 _INDEX_NAME = re.compile(r"unnamed: \d+|column 1|__index_level_\d+__", re.IGNORECASE)
 _POSITION_NAME = re.compile(r"#|index|(row|line)([ _.-]?(no|num|number))?", re.IGNORECASE)
 _KEY_NAME = re.compile(r"index|_?id|uid|uuid|guid|(unique|row|rec|record)[ _.-]?(id|key|no|number)", re.IGNORECASE)
 _NUMBERED = r"^[A-Za-z]{0,4}[-_#]?[0-9]{1,18}$"
+_EARLY = r"^[^0-9]*0*[0-2]$"  # a spreadsheet's first record is in row 2
 _DENSE = 0.8  # a running number may have gaps where rows were deleted
 _LONG_RUN = 20  # fewer whole numbers than this may be consecutive by chance, as ages or years are
 _FILLED = 0.9  # a few keys may be missing, or be taken for placeholders, as `0000` is
 _CHECKED_ROWS, _CHECKED_FIELDS = 500, 20
+_FEWEST_VOTES = 3
 _ODDS = 4  # rows with one key that must be alike, for each that is not
 
 
@@ -87,21 +89,25 @@ def _from_the_top(values: pl.Series) -> bool:
 
 
 def _is_shared(tables: Sequence[Mapping[str, Column]], names: tuple[str, str], paired: Sequence[Group]) -> bool:
-    """Two files in one order agree in their row numbers too, so what both count from the top is never shared.
+    """Whether equal values in these two columns mean the same thing.
 
-    Otherwise the aligned columns must bear the key out. Where they cannot say, the keys must mostly coincide.
+    Two files in the same order agree in their row numbers too, so a number that both count from the top never does.
+    Otherwise the aligned columns must confirm the key. If they cannot tell, most keys must be in both tables.
     """
-    cells = [table[name].cells() for table, name in zip(tables, names, strict=True)]
-    from_the_top = [_from_the_top(each.drop_nulls()) for each in cells]
-    if all(from_the_top) or any(pattern.fullmatch(n) for pattern in (_POSITION_NAME, _INDEX_NAME) for n in names):
+    left, right = (
+        table[name].cells().to_frame("key").with_row_index("row").drop_nulls()
+        for table, name in zip(tables, names, strict=True)
+    )
+    keys = left["key"], right["key"]
+    if all(map(_from_the_top, keys)) or any(p.fullmatch(n) for p in (_POSITION_NAME, _INDEX_NAME) for n in names):
         return False
-    left, right = (each.to_frame("key").with_row_index("row").drop_nulls() for each in cells)
     both = left.join(right, "key")
     alike, unlike = _votes(tables, both, paired)
-    if alike + unlike >= 3:
+    if alike + unlike >= _FEWEST_VOTES:
         return alike > _ODDS * unlike
-    coincide = 2 * both["key"].n_unique() > min(side["key"].n_unique() for side in (left, right))
-    return coincide and (not any(from_the_top) or same_name(*names))
+    could_be_rows = sum(counts_rows(own) and bool(own.str.contains(_EARLY).any()) for own in keys)
+    coincide = 2 * both["key"].n_unique() > min(own.n_unique() for own in keys)
+    return coincide and (not could_be_rows or (could_be_rows == 1 and same_name(*names)))
 
 
 def _votes(tables: Sequence[Mapping[str, Column]], both: pl.DataFrame, paired: Sequence[Group]) -> tuple[int, int]:
@@ -117,17 +123,13 @@ def _votes(tables: Sequence[Mapping[str, Column]], both: pl.DataFrame, paired: S
     if not paired or both.is_empty():
         return 0, 0
     groups = sorted(paired, key=variety)[-_CHECKED_FIELDS:]
-    length = pl.col("key").str.len_bytes()
-    both = both.filter(
-        pl.col("key").is_in(
-            both.select(pl.col("key").unique()).sort(length, "key")["key"].head(_CHECKED_ROWS).implode()
-        )
-    )
+    in_order = pl.col("key").str.len_bytes(), "key"
+    both = both.join(both.select("key").unique().sort(in_order).head(_CHECKED_ROWS), "key")
     texts = {
         rows: joined([table[n].take(both[rows].to_numpy()).cells() for g in groups for n in g[side]], len(both))
         for side, (table, rows) in enumerate(zip(tables, ("row", "row_right"), strict=True))
     }
-    both = both.with_columns(**texts).fill_null("").group_by("key").agg(pl.col(*texts).max()).sort(length, "key")
+    both = both.with_columns(**texts).fill_null("").group_by("key").agg(pl.col(*texts).max()).sort(in_order)
     left, right = (both[rows].str.head(1000).to_list() for rows in texts)
 
     def similarity(shift: int) -> Ints:

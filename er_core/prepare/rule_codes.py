@@ -13,9 +13,9 @@ from er_core.core.rules import ANY, NO_RULES, NONE, Rule, Rules
 from er_core.errors import UserError
 from er_core.prepare.choices import Group, parse_group
 from er_core.prepare.columns import Column, encode, merged
-from er_core.prepare.kinds import normalise
 from er_core.prepare.originals import Originals
 from er_core.prepare.schema import field_of
+from er_core.prepare.synonyms import normalise_with
 
 
 def find_rules(tables: Sequence[Table], schema: Schema, named: Mapping[Any, Sequence[str]]) -> tuple[Rule, ...]:
@@ -115,7 +115,9 @@ def _comparable(group: Group, originals: Originals, types: Mapping[str, str]) ->
             merged([side[name] for name in names], height)
             for side, names, height in zip(sides, field.columns, heights, strict=True)
         ]
-        read = normalise([c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
+        read = normalise_with(
+            records.schema.synonyms, [c.values for c in columns], [c.counts for c in columns], field.kind, field.style
+        )
         text = pl.concat([text.gather(c.codes) for (text, _), c in zip(read, columns, strict=True)])
     if field.kind != "text":
         return text

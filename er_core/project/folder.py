@@ -22,6 +22,7 @@ PLACES = {
     "model": "data/model",
     "sources": "data/sources",
     "vectors": "data/vectors",
+    "synonyms": "data/synonyms",
     "questions": "data/questions.csv",
     "work": "work",
     "handed": "work/.handed",

@@ -24,8 +24,13 @@ def ignore(project: Project, files: Iterable[Path] = ()) -> None:
     """
     file = project.root / ".gitignore"
     text = _text_of(file)
-    # `.*.new` covers the drafts that a kill can leave.
-    wanted = [*([] if HEADING in text else ["", HEADING, *ALWAYS]), ".*.new", *_patterns(project, files)]
+    # `.*.new` covers the drafts that a kill can leave. Projects of 0.1.0 have the heading, but not these two lines.
+    wanted = [
+        *([] if HEADING in text else ["", HEADING, *ALWAYS]),
+        "/data/synonyms/",
+        ".*.new",
+        *_patterns(project, files),
+    ]
     lines = text.splitlines()
     lines += [line for line in dict.fromkeys(wanted) if not line or line not in lines]
     ending = "\r\n" if "\r\n" in text else "\n"

@@ -19,9 +19,13 @@ sources: []
 # A fastText .bin of 300 dimensions, for dtal. With none, one is trained on the tables.
 vectors: null
 
+# A CSV file of words or phrases that mean the same, one group a row, such as: UK,United Kingdom,Britain
+synonyms: null
+
 # What is worked out from the values, unless you say otherwise. The report shows what was used.
 columns:
   ignore: []  # columns that are no evidence, such as [exported_at]
+  only: []    # match on these columns and their partners alone, such as [name, postcode]
   types: {}   # text, number or date, such as {postcode: text, born: "date:dmy"}
   align: []   # the columns that say the same thing, such as [name=first+last]
 

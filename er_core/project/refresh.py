@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from er_core.core.labels import checked_labels
+from er_core.core.records import Synonyms
 from er_core.errors import UserError
 from er_core.params import Params
 from er_core.pipeline.stage_call import run_stage
@@ -57,7 +58,7 @@ def refreshed(
         write_scaffold(project, _inputs(project, params, labels))
         relocate(project)
         if stale and unmarked:
-            _mark_by_the_old_tables(project, params)
+            _mark_by_the_old_tables(project, params, values["synonyms"] or ())
         for folder in stale:
             snapshots.copy(project, folder, sources.copies[folder])
         draft_expectations(project, dict(zip(params.tables, tables, strict=True)), redraft)
@@ -81,13 +82,13 @@ def _inputs(project: Project, params: Params, labels: Path | None) -> list[Path]
     return [file for file in files if not project.holds(file)]
 
 
-def _mark_by_the_old_tables(project: Project, params: Params) -> None:
+def _mark_by_the_old_tables(project: Project, params: Params, synonyms: Synonyms) -> None:
     """The ids of labels that were typed in are those of the tables that are about to be replaced."""
     if not all((project["tables"] / side).is_dir() for side in params.tables):
         return
     tables = snapshots.load_input(project, params, "tables")
     try:
-        records = prepare(tables, ColumnOptions(**params.columns.model_dump()))
+        records = prepare(tables, ColumnOptions(**params.columns.model_dump()), synonyms=synonyms)
     except UserError:  # the settings name columns that only the new tables have
-        records = prepare(tables)
+        records = prepare(tables, synonyms=synonyms)
     mark_labels(project, records)

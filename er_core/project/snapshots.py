@@ -18,6 +18,7 @@ from er_core.project.folder import Project
 from er_core.project.label_store import stored_labels
 from er_core.project.registry import model_folder
 from er_core.read import read_table, read_truth
+from er_core.read.synonym_files import read_synonyms
 from er_core.read.tasks import Task
 from er_core.runtime import store
 from er_core.runtime.digests import digest
@@ -34,7 +35,7 @@ class Sources:
 
 def read_sources(project: Project, params: Params) -> Sources:
     located = project.locate
-    for path in filter(None, [*(file.path for file in params.tables.values()), params.truth]):
+    for path in filter(None, [*(file.path for file in params.tables.values()), params.truth, params.synonyms]):
         project.check_outside(located(path))
     tables = {side: read_table(located(file.path), file, file.path) for side, file in params.tables.items()}
     both = tuple(tables.values())
@@ -43,6 +44,7 @@ def read_sources(project: Project, params: Params) -> Sources:
         "model": _read_model(project, params),
         "sources": load_sources([located(path) for path in params.sources]),
         "vectors": FileSpace.at(located(params.vectors)) if params.vectors else None,
+        "synonyms": read_synonyms(located(params.synonyms)) if params.synonyms else None,
     }
     copies = {project["tables"] / side: table for side, table in tables.items()}
     nothing_as_none = {project[name]: value if params.at(name) else None for name, value in others.items()}
@@ -77,6 +79,8 @@ def load_input(project: Project, params: Params, name: str) -> Any:
             store.load(Audit, project[name]) if project[name].is_dir() and not store.holds_none(project[name]) else None
         )
     if not project[name].is_dir():
+        if name == "synonyms" and not params.synonyms:  # a project of 0.1.0 has no such folder until it is refreshed
+            return None
         raise UserError(f"{project[name]} is missing. `er refresh {project.root}` copies it there.")
     if name == "tables":
         return tuple(store.load(Table, project[name] / side) for side in params.tables)
@@ -87,6 +91,6 @@ def load_input(project: Project, params: Params, name: str) -> Any:
         return () if name == "sources" else None
     if name == "model":
         return load_model(project[name], params.matcher)
-    if name == "sources":
+    if name in ("sources", "synonyms"):
         return store.load(tuple, project[name], Task)
     return store.load(FileSpace if name == "vectors" else pl.DataFrame, project[name])

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import er_core
 from er_core.prepare import ColumnOptions, prepare
 from er_core.read import read_table
 from er_core.synthetic.demo import write_sample
@@ -94,3 +95,42 @@ def test_memory_grows_in_line_with_the_columns():
 
     peak(2)
     assert peak(120) < 5 * peak(30)
+
+
+@pytest.mark.parametrize(
+    ("only", "expected"),
+    [
+        (["email"], {(("email",), ("invoice_email",))}),
+        (
+            ["account_holder", "born"],
+            {(("last_name", "first_name"), ("account_holder",)), (("date_of_birth",), ("born",))},
+        ),
+        (["last_name", "plan"], {(("last_name",), ("account_holder",)), ((), ("plan",))}),
+        (["town", "plan"], {(("town",), ("billing_address",)), ((), ("plan",))}),
+    ],
+)
+def test_only_keeps_the_named_columns_and_their_partners(sample, only, expected):
+    schema = prepare([read_table(frame) for frame in sample], ColumnOptions(only=only)).schema
+    assert {field.columns for field in schema.fields} == expected
+
+
+def test_only_gives_the_result_of_a_table_with_just_those_columns(er, sample, tmp_path):
+    table = pl.concat([sample[0], sample[0].with_columns(pl.col("email", "phone").reverse())]).with_row_index("id")
+    table.write_csv(tmp_path / "table.csv")
+    er("dedupe", tmp_path / "table.csv", "-o", tmp_path / "p", "--only", "last_name", "--only", "street")
+    expected = er_core.dedupe(table.select("id", "last_name", "street")).clusters
+    assert pl.read_csv(tmp_path / "p/results/clusters.csv", schema=expected.schema).equals(expected)
+    assert er_core.dedupe(table, only=["street", "last_name"]).clusters.equals(expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"only": ["plan"]}, "no column of the other table goes with 'plan'"),
+        ({"only": ["mail"]}, "there is no column 'mail'"),
+        ({"only": ["email"], "ignore": ["email"]}, "'email' is also ignored"),
+    ],
+)
+def test_a_mistake_in_only_is_refused(sample, options, message):
+    with pytest.raises(er_core.UserError, match=message):
+        paired(*sample, **options)

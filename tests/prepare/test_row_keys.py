@@ -30,6 +30,11 @@ def test_row_numbers_are_no_evidence_even_where_both_files_are_in_one_order(name
     assert left_out(numbered | {"name": NAMES}, numbered | {"price": PRICES}) == ((name,), (name,))
 
 
+def test_row_numbers_with_gaps_link_nothing_by_themselves():
+    left, right = ({"serial": [n for n in range(1, 42) if n != gap]} for gap in (7, 20))
+    assert left_out(left | {"name": NAMES}, right | {"price": PRICES}) == (("serial",), ("serial",))
+
+
 def test_the_aligned_columns_say_whether_equal_keys_are_chance():
     left = {"no": range(1000, 1040), "name": sorted(NAMES)}
     assert left_out(left, left | {"name": [name[:-1] for name in sorted(NAMES)]}) == ((), ())
