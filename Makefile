@@ -13,7 +13,7 @@ test: .venv/installed
 # The tests, with each of our own dependencies at its lower bound.
 test-lowest: .venv/installed
 	$(PYTHON) -m venv --clear .venv/lowest
-	-.venv/lowest/bin/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+	-.venv/lowest/bin/python -m pip install --quiet --disable-pip-version-check --no-deps torch==2.13.0
 	.venv/bin/uv pip install --quiet --python .venv/lowest/bin/python --resolution lowest-direct --editable ".[cluster,deep]"
 	.venv/bin/uv pip install --quiet --python .venv/lowest/bin/python --compile-bytecode --editable ".[dev]"
 	.venv/lowest/bin/pytest -q
