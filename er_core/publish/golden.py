@@ -53,7 +53,9 @@ def golden(originals: Originals, entity: pl.Series, rules: Mapping[str, str]) ->
         contests.append(_best(entries.lazy().filter(_VALUE.str.contains(r"\S")), rule))
 
     columns: dict[str, pl.Series] = {}
-    for (heading, value), best in zip(values.items(), pl.collect_all(contests), strict=True):
+    # A few at a time, since the time of `collect_all` grows with the square of its queries.
+    winners = (best for start in range(0, len(contests), 32) for best in pl.collect_all(contests[start : start + 32]))
+    for (heading, value), best in zip(values.items(), winners, strict=True):
         # An entity with no winner is one row, or all blank, and keeps its first row's value.
         source = first.copy()
         source[best["number"].to_numpy()] = len(value) + np.arange(len(best))
