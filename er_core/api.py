@@ -10,6 +10,7 @@ from er_core.core.cardinality import Cardinality
 from er_core.core.labels import checked_labels
 from er_core.errors import UserError
 from er_core.evaluate.column_notes import column_notes
+from er_core.identity.marked_pairs import for_tables
 from er_core.label.callback import Callback
 from er_core.match.dtal.embed import FileSpace
 from er_core.params import check_params
@@ -148,7 +149,12 @@ def _run(
     values["vectors"] = FileSpace.at(Path(params.vectors)) if params.vectors else None
     values["synonyms"] = None if synonyms is None else read_synonyms(synonyms)
     if labels is not None:
-        values["labels"] = checked_labels(read_labels(labels), tables, _name(labels, "the labels"))
+        where, file = _name(labels, "the labels"), Path(labels) if isinstance(labels, str | PathLike) else None
+        given, by_side = (
+            checked_labels(read_labels(labels), tables, where),
+            dict(zip(params.tables, tables, strict=True)),
+        )
+        values["labels"] = for_tables(given, by_side, file, params.columns.ignore, where)
     if truth is not None:
         values["truth"] = checked_truth(read_truth(truth), tables, _name(truth, "the truth"))
     if isinstance(model, str | PathLike):

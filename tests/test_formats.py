@@ -75,7 +75,8 @@ def test_the_model_of_the_first_format_scores_as_it_did_and_the_entities_keep_th
     assert text(old / "results/entities.csv").equals(text(FIRST / "results/entities.csv"))
     assert [folder.name for folder in versions(Project(old))] == ["1", "2"]
 
-    shutil.rmtree(old / "state")
+    for lost in ("state", ".git"):
+        shutil.rmtree(old / lost)
     link()
     assert not text(old / "results/entities.csv").equals(text(FIRST / "results/entities.csv"))
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from er_core.label.session import Session
     from er_core.params import Params
+    from er_core.project.driver import Driver
 
 
 def add_options(parser: ArgumentParser, count: str) -> None:
@@ -41,7 +42,7 @@ def checked_options(args: Namespace) -> tuple[Project, "Params"]:
         project.check_outside(args.export)
         if args.export.suffix.lower() in (".xls", ".ods", ".tsv", ".json") or not args.export.parent.is_dir():
             raise UserError(f"{args.export} cannot be written. Name a .csv or .xlsx in a folder that exists.")
-        if holds_unstored_work(project, args.export):
+        if holds_unstored_work(project, params, args.export):
             raise UserError(
                 f"{args.export} holds something that the project does not. Import it, or name another file."
             )
@@ -64,13 +65,16 @@ def export(file: Path, sheet: "pl.DataFrame", command: str, project: Project) ->
     print(f"Fill in the label column with yes, no or unsure, and then run: {then}")
 
 
-def read_answers(file: Path, project: Project, params: "Params") -> "pl.DataFrame":
+def read_answers(file: Path, driver: "Driver") -> "pl.DataFrame":
     """The rows of a sheet that have an answer, checked against the project's tables."""
     from er_core.core.labels import checked_labels
-    from er_core.project.snapshots import load_input
+    from er_core.identity.marked_pairs import check_given
+    from er_core.project.gitignore import ignore
     from er_core.read import read_labels
 
-    answers = checked_labels(read_labels(file, unanswered=False), load_input(project, params, "tables"), str(file))
+    answers = checked_labels(read_labels(file, unanswered=False), driver.fetch("tables"), str(file))
+    answers = check_given(driver.settle(), answers, file)
+    ignore(driver.project, [] if driver.project.holds(file) else [file])
     print(f"Answers in {file}: {len(answers):,}.")
     return answers
 

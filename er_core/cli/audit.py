@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from er_core.cli.asking import add_options, ask, checked_options, export, read_answers
-from er_core.project.folder import Project
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from er_core.evaluate.audit import Audit
 
 QUESTIONS = 100
@@ -21,34 +22,36 @@ def run(args: Namespace) -> None:
     from er_core.cli.summary import update_results
     from er_core.label.audits import answer_audit, open_audit
     from er_core.label.session import Session
-    from er_core.project.label_store import stored_labels
-    from er_core.publish.exports import questions_sheet
+    from er_core.project.driver import Driver
 
     project, params = checked_options(args)
     if args.answers:
-        audit = answer_audit(project, params, read_answers(args.answers, project, params), str(args.answers))
+        driver = Driver(project, params)
+        with project.locked():
+            answer_audit(driver, read_answers(args.answers, driver), str(args.answers))
     else:
-        audit = open_audit(project, params, args.count or QUESTIONS, args.new)
-        session = Session(project, params, "audit", audit.unanswered(stored_labels(project)))
+        questions = open_audit(project, params, args.count or QUESTIONS, args.new)
+        session = Session(project, params, "audit", questions)
         if args.export:
-            sheet = questions_sheet(session.originals, session.to_export(len(audit.questions)))
-            return export(args.export, sheet, "audit", project)
+            return export(args.export, session.to_export(len(questions)), "audit", project)
         ask(args, session, project)
         del session
     update_results(project)
-    return _print_estimate(audit, project)
+    driver = Driver(project, params)
+    with project.locked():
+        return _print_estimate(driver.fetch("audit"), driver.fetch("labels"))
 
 
-def _print_estimate(audit: "Audit", project: Project) -> None:
+def _print_estimate(audit: "Audit", labels: "pl.DataFrame") -> None:
     from er_core.evaluate.audit.stored_audit import FEWEST_ANSWERS
-    from er_core.project.label_store import stored_labels
 
-    labels = stored_labels(project)
-    found, left = audit.estimate(labels), len(audit.unanswered(labels))
-    print(
-        f"\nThe audit, of the result before its answers: {found}"
-        if found
-        else f"\nAn audit's figures need {FEWEST_ANSWERS} answers."
-    )
-    if left:
-        print(f"{left} of its questions are left. Run er audit again to go on.")
+    if (reported := audit.reported(labels)) is audit:
+        print(f"\nThe audit, of the result before its answers: {audit.estimate(labels)}")
+    elif reported:
+        print(
+            f"\nThe audit of {reported.date} stands until the new one has as many answers: {reported.estimate(labels)}"
+        )
+    else:
+        print(f"\nAn audit's figures need {FEWEST_ANSWERS} answers.")
+    if left := len(audit.unanswered(labels)):
+        print(f"The audit has {left} questions left. Run er audit again to go on.")

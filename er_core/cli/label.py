@@ -1,6 +1,7 @@
 """`er label`: answer the active learner's questions, or review the uncertain pairs under a precision target."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from er_core.cli.asking import add_options, ask, checked_options, export, read_answers
@@ -23,7 +24,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from er_core.cli.summary import update_results
     from er_core.label.session import Session
-    from er_core.publish.exports import questions_sheet
 
     project, params = checked_options(args)
     if args.count and not args.export:
@@ -31,7 +31,7 @@ def run(args: Namespace) -> None:
             "--count says how many questions to --export. On the page or at the prompt, stop when you like."
         )
     if args.answers:
-        _import(project, params, read_answers(args.answers, project, params))
+        _import(project, params, args.answers)
         return update_results(project)
     session = (
         Session(project, params, "review", _pairs_to_review(project, params))
@@ -39,22 +39,20 @@ def run(args: Namespace) -> None:
         else Session(project, params)
     )
     if args.export:
-        sheet = questions_sheet(session.originals, session.to_export(args.count or EXPORTED))
-        return export(args.export, sheet, "label", project)
+        return export(args.export, session.to_export(args.count or EXPORTED), "label", project)
     ask(args, session, project)
     del session
     return update_results(project)
 
 
-def _import(project: Project, params: "Params", answers: "pl.DataFrame") -> None:
+def _import(project: Project, params: "Params", file: Path) -> None:
     from er_core.project.driver import Driver
-    from er_core.project.label_store import import_labels, mark_labels
+    from er_core.project.label_store import import_labels
 
     driver = Driver(project, params)
     with project.locked():
-        import_labels(project, answers, driver.fetch("tables"))
-        driver.reach("validate", kept=("validate",))
-        mark_labels(project, driver.fetch("validate"))
+        answers = read_answers(file, driver)
+        import_labels(project, driver.recogniser, answers)
 
 
 def _pairs_to_review(project: Project, params: "Params") -> "pl.DataFrame":

@@ -43,7 +43,9 @@ def print_summary(project: Project, params: Params) -> None:
     for note in column_notes(evaluation.schema, evaluation.tables):
         print(note)
     if "labels_set_aside" in metrics:
-        print(f"{count('labels_set_aside', 'label')} set aside, because a record was edited. `er label` asks again.")
+        print(f"{count('labels_set_aside', 'label')} set aside, because a record has gone or is now another.")
+    if "labels_to_ask_again" in metrics:
+        print(f"{count('labels_to_ask_again', 'label')} to check, because a record was edited. `er label` asks again.")
     for rule, (rows, most) in evaluation.same_if.items():
         found = f"applies to {rows:,} rows, at most {most:,} with one value" if rows else "applies to no rows"
         print(f"The rule that {rule} {found}.")

@@ -1,4 +1,4 @@
-"""Labels name records by id and content, and answers name rows by position. This turns each into the other."""
+"""Labels name records by id, and answers name rows by position. This turns each into the other."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,19 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Ints
-from er_core.core.identity.field_hashes import field_marks, find
 from er_core.core.pairs import IDS, UNSURE, Answers, Pairs
 from er_core.core.records import Records, Table
+from er_core.core.truth import rows_named
 from er_core.errors import UserError
 
-MARKS = ["left_hash", "right_hash", "left_fields", "right_fields"]
+MARKS = ["left_version", "right_version", "left_mark", "right_mark"]
+"""The columns by which a stored label finds its records again. See `er_core.identity`."""
+_MARKS_OF_FORMAT_1 = ["left_hash", "right_hash", "left_fields", "right_fields"]
+STATUS = "_status"
+"""The column that says what has become of a label's records. It is null where nothing of note has."""
+EDITED = "edited"  # the label holds, but an edit bears on it, so it is asked again
+DOUBTFUL = "doubtful"  # the record may be a look-alike, so the label is set aside and asked again
+GONE = "gone"
 NO_LABELS = pl.DataFrame(
     schema={"left_id": pl.String, "right_id": pl.String, "label": pl.Int8, "round": pl.Int32, "origin": pl.String}
 )
@@ -20,7 +27,8 @@ NO_LABELS = pl.DataFrame(
 def checked_labels(labels: pl.DataFrame, tables: Sequence[Table], where: str) -> pl.DataFrame:
     """Labels that the user hands in, in the columns of `NO_LABELS` and `MARKS`.
 
-    Every id must be in its table, unless the label says by a hash which record it meant.
+    Every id must be in its table, unless a mark says which record it meant. Rows that a project stored keep their
+    time, their origin and any other columns.
     """
     labels = with_marks(labels)
     for column, mark, table in zip(IDS, MARKS, (tables[0], tables[-1]), strict=False):
@@ -30,13 +38,20 @@ def checked_labels(labels: pl.DataFrame, tables: Sequence[Table], where: str) ->
             raise UserError(
                 f"{where}: {table.name} has no record with the {column} {shown}. Correct or remove those rows."
             )
-    if len(tables) == 1 and len(same := labels.filter(pl.col("left_id") == pl.col("right_id"))):
+    same = labels.filter(pl.col("left_id") == pl.col("right_id"), pl.col("left_version").is_null())
+    if len(tables) == 1 and len(same):
         raise UserError(f"{where}: {same['left_id'][0]!r} is paired with itself. Correct or remove that row.")
+    if {"origin", "time", "format_version"} <= set(labels.columns):
+        return with_rounds(labels).with_columns(pl.col("origin").fill_null("imported"))
     return with_rounds(labels).select(*IDS, "label", "round", pl.lit("imported").alias("origin"), *MARKS)
 
 
 def with_marks(labels: pl.DataFrame) -> pl.DataFrame:
-    """The labels with every column of `MARKS`."""
+    """The labels with every column of `MARKS`. The hashes of format 1 are moved into those."""
+    if set(MARKS) <= set(labels.columns):
+        return labels
+    renamed = zip(_MARKS_OF_FORMAT_1, MARKS, strict=True)
+    labels = labels.rename({old: new for old, new in renamed if old in labels.columns and new not in labels.columns})
     return labels.with_columns(pl.lit(None, pl.String).alias(name) for name in MARKS if name not in labels.columns)
 
 
@@ -57,7 +72,7 @@ def pair_key(linking: bool) -> list[pl.Expr]:
 
 
 def to_answers(records: Records, labels: pl.DataFrame) -> Answers:
-    """The latest label of each pair. A label whose record has gone, or has changed, is left out."""
+    """The latest label of each pair. A label whose record has gone is left out."""
     found = in_force(records, labels)
     pairs = Pairs(found["left"].to_numpy(writable=True), found["right"].to_numpy(writable=True))
     return in_order(Answers(pairs, found["label"].fill_null(UNSURE).to_numpy(), found["round"].to_numpy()))
@@ -94,37 +109,33 @@ def to_labels(records: Records, answers: Answers, stored: pl.DataFrame) -> pl.Da
 
 
 def named(records: Records, pairs: Pairs) -> pl.DataFrame:
-    """The ids and `MARKS` of pairs of rows, with the user's first table on the left."""
+    """The ids of pairs of rows, with the user's first table on the left."""
     swap = records.rows["table"].gather(pairs.left).to_numpy() == 1
-    left, right = np.where(swap, pairs.right, pairs.left), np.where(swap, pairs.left, pairs.right)
-    ids, hashes = ([records.rows[column].gather(rows) for rows in (left, right)] for column in ("id", "hash"))
-    fields = [field_marks(records, 0, left), field_marks(records, int(records.linking), right)]
-    return pl.DataFrame(dict(zip([*IDS, *MARKS], [*ids, *hashes, *fields], strict=True)))
+    ends = np.where(swap, pairs.right, pairs.left), np.where(swap, pairs.left, pairs.right)
+    return pl.DataFrame({name: records.rows["id"].gather(rows) for name, rows in zip(IDS, ends, strict=True)})
 
 
 def in_force(records: Records, labels: pl.DataFrame) -> pl.DataFrame:
-    """The latest label of each pair of rows that still say what they said, with their positions `left` and `right`."""
-    return located(records, labels).filter("same").unique(["left", "right"], keep="last")
+    """The latest label of each pair of rows, with their positions `left` and `right`."""
+    return _located(records, labels).filter(pl.col(STATUS).ne_missing(DOUBTFUL)).unique(["left", "right"], keep="last")
 
 
 def to_ask_again(records: Records, labels: pl.DataFrame) -> Pairs:
-    """The sorted pairs of rows that were labelled before one of them was edited, and have not been since."""
-    found = located(records, labels).group_by("left", "right").agg(pl.col("same").any())
-    edited = found.filter(~pl.col("same")).sort("left", "right")
-    return Pairs(edited["left"].to_numpy(writable=True), edited["right"].to_numpy(writable=True))
+    """The sorted pairs of rows whose label an edit has put in doubt, and that have not been answered since."""
+    status = pl.col(STATUS)
+    latest = _located(records, labels).group_by("left", "right").agg(status.filter(status.ne_missing(DOUBTFUL)).tail(1))
+    again = latest.filter(~status.list.contains(None, nulls_equal=True)).sort("left", "right")
+    return Pairs(again["left"].to_numpy(writable=True), again["right"].to_numpy(writable=True))
 
 
-def located(records: Records, labels: pl.DataFrame) -> pl.DataFrame:
-    """The labels whose records are still there, with their positions and whether both are the `same` as they were."""
-    if not len(labels):
-        return labels.with_columns(left=pl.lit(0, pl.Int32), right=pl.lit(0, pl.Int32), same=True)
-    marked, parts = with_marks(labels), ("id", "hash", "fields")
-    ends = [marked.select(pl.col(f"{side}_{part}").alias(part) for part in parts) for side in ("left", "right")]
-    found = []
-    for table, marks in enumerate(ends if records.linking else [pl.concat(ends)]):
-        followed = find(records, table, distinct := marks.unique())
-        distinct = distinct.with_columns(at=followed.at.astype(np.int32), same=followed.same)
-        found.append(marks.join(distinct, on=parts, nulls_equal=True, maintain_order="left"))
-    at, same = (pl.concat(found)[name].to_numpy().reshape(2, -1) for name in ("at", "same"))
-    labels = labels.with_columns(left=at.min(axis=0), right=at.max(axis=0), same=same[0] & same[1])
-    return labels.filter(pl.col("left") >= 0, pl.col("left") != pl.col("right"))
+def count_set_aside(records: Records, labels: pl.DataFrame) -> int:
+    """How many labelled pairs have no label in force."""
+    return labels.select(pair_key(records.linking)).n_unique() - len(in_force(records, labels))
+
+
+def _located(records: Records, labels: pl.DataFrame) -> pl.DataFrame:
+    """The labels whose records are in the tables, with their positions and their `STATUS`."""
+    if STATUS not in labels.columns:
+        labels = labels.with_columns(pl.lit(None, pl.String).alias(STATUS))
+    pairs, found = rows_named(records, labels.filter(pl.col(STATUS).ne_missing(GONE)))
+    return found.with_columns(left=pairs.left, right=pairs.right).filter(pl.col("left") != pl.col("right"))

@@ -31,7 +31,8 @@ def oracle(records: Records, truth: pl.DataFrame) -> Callable[[Pairs], Bools]:
 
 def rows_named(records: Records, named: pl.DataFrame) -> tuple[Pairs, pl.DataFrame]:
     """The pairs of rows that `left_id` and `right_id` name, and the rows of `named` whose ids are both known."""
-    rows = records.rows.with_row_index("row")
+    wanted = pl.concat([named["left_id"], named["right_id"]]).implode()
+    rows = records.rows.select("table", "id").with_row_index("row").filter(pl.col("id").is_in(wanted))
     for table, side in ((0, "left"), (int(records.linking), "right")):
         ids = rows.filter(table=table).select(pl.col("id").alias(f"{side}_id"), pl.col("row").alias(f"{side}_row"))
         named = named.join(ids, on=f"{side}_id", maintain_order="left")

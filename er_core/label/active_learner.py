@@ -31,7 +31,11 @@ class ActiveLearner:
         self._rules = rules_of(inputs)
         self._learner = learner_with_rules(self._rules, inputs)
         self._signal, self._answers = StoppingSignal(), Answers()
-        self._edited = to_ask_again(self._records, run.fetch("labels"))
+        self.note_labels(run.fetch("labels"))
+
+    def note_labels(self, labels: pl.DataFrame) -> None:
+        """Take from these labels the pairs that are to be asked again."""
+        self._edited = to_ask_again(self._records, labels)
 
     def teach(self, answers: Answers) -> None:
         self._learner.teach(answers)
@@ -42,9 +46,8 @@ class ActiveLearner:
         self._learner.warm_up()
 
     def questions(self, count: int) -> Pairs:
-        """First the pairs whose labels were set aside when a record was edited, and then the learner's own."""
-        again = self._edited.keys[~np.isin(self._edited.keys, self._answers.pairs.keys)]
-        new = self._learner.questions(count).keys
+        """First the pairs whose labels an edit has put in doubt, and then the learner's own."""
+        again, new = self._edited.keys, self._learner.questions(count).keys
         return Pairs.from_keys(np.append(again, new[~np.isin(new, again)])[:count])
 
     def progress(self, labels: pl.DataFrame) -> Callable[[], Progress]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from er_core.core.labels import named, next_round, to_answers, with_marks
+from er_core.core.labels import named, next_round, to_answers
 from er_core.core.pairs import Pairs
 from er_core.errors import UserError
 from er_core.evaluate.stopping import Progress
@@ -25,7 +25,7 @@ class CallbackSession:
         self._run, self._callback = run, callback
         self._originals = Originals(run.fetch("validate"), run.fetch("tables"))
         simulated = run.fetch("learn").labels.filter(origin="simulated")
-        self.labels = pl.concat([with_marks(run.fetch("labels")), simulated], how="diagonal_relaxed")
+        self.labels = pl.concat([run.fetch("labels"), simulated], how="diagonal_relaxed")
 
     def ask(self, pairs: Pairs, origin: str = "asked") -> bool:
         """Ask one round, and return whether to go on. An exception gets the answers so far as its `labels`."""
@@ -51,6 +51,7 @@ class CallbackSession:
         learner.earlier_progress(self.labels)()
         while True:
             learner.teach(to_answers(self._originals.records, self.labels))
+            learner.note_labels(self.labels)
             progress = learner.progress(self.labels)()
             if not going or len(self.labels) >= end or (count is None and progress.settled):
                 return progress

@@ -21,6 +21,7 @@ def write_questions(project: Project, params: Params) -> None:
     was_learned, _, as_written = (note.read_text(encoding="utf-8") if note.exists() else "").partition(" ")
     if params.model or (file.exists() and was_learned == learned):
         return
+    from er_core.identity.marked_pairs import with_sheet_marks
     from er_core.label.active_learner import ActiveLearner
     from er_core.prepare.originals import Originals
     from er_core.publish.exports import questions_sheet, write_table
@@ -29,6 +30,7 @@ def write_questions(project: Project, params: Params) -> None:
     learner = ActiveLearner(driver, project["cache"])
     learner.teach(driver.fetch("learn").answers)
     sheet = questions_sheet(Originals(driver.fetch("validate"), driver.fetch("tables")), learner.questions(COUNT))
+    sheet = with_sheet_marks(driver.recogniser, sheet)
     write_table(sheet, draft := project["work"] / file.name)
     if file.exists() and digest(file) != as_written:
         aside = file.rename(file.with_stem(f"{file.stem}-{datetime.now():%Y-%m-%d-%H%M%S}"))

@@ -6,25 +6,26 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, TypeVar
 
 import numpy as np
 import polars as pl
 
-from er_core.core.labels import MARKS, named, next_round, to_answers
+from er_core.core.labels import NO_LABELS, STATUS, next_round, to_answers
 from er_core.core.pairs import IDS, UNSURE, Answers, Pairs
 from er_core.core.truth import rows_named
 from er_core.errors import UserError
 from er_core.evaluate.audit.stored_audit import ORIGIN as AUDITED
 from er_core.evaluate.stopping import Progress
+from er_core.identity.marked_pairs import by_current_ids, with_sheet_marks
 from er_core.label.active_learner import ActiveLearner
 from er_core.params import Params
 from er_core.pipeline.table import STAGES
 from er_core.prepare.originals import Originals
 from er_core.project.driver import Driver
 from er_core.project.folder import Project
-from er_core.project.label_store import labels_after_adding, remove_label, stored_labels
+from er_core.project.label_store import add_labels, remove_label, stored_labels
+from er_core.publish.exports import questions_sheet
 
 T = TypeVar("T")
 Purpose = Literal["label", "review", "audit"]
@@ -63,17 +64,16 @@ class Session:
         self.purpose, self._project, self._size = purpose, project, params.learn.round_size
         driver = Driver(project, params)
         with project.locked():
-            tables = driver.fetch("tables")
+            self._recogniser, tables = driver.settle(), driver.fetch("tables")
             driver.reach("pretrain", kept=STAGES["learn"].needs)
             self.originals = Originals(driver.fetch("validate"), tables)
             self._learner = ActiveLearner(driver, project["cache"]) if purpose == "label" else None
         self._known: dict[int, Question] = {}
         self._assigned: dict[str, Question | None] = {}  # by person
         self._given: dict[str, list[tuple[Question, pl.DataFrame]]] = defaultdict(list)
-        self._labels = stored_labels(project)
+        self._labels = by_current_ids(self._recogniser, stored_labels(project))
         self._round, self._taught = next_round(self._labels), Answers()
-        self._progress_thread, self._hashing_thread = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._marks: dict[int, tuple[Future[pl.DataFrame], int]] = {}
+        self._progress_thread = ThreadPoolExecutor(1)
         self._measures: list[Future[Progress]] = []
         self._fixed = [] if fixed is None else self._questions(rows_named(self.originals.records, fixed)[0])
         self._waiting = list(self._fixed)
@@ -84,7 +84,6 @@ class Session:
 
     def close(self) -> None:
         self._progress_thread.shutdown(cancel_futures=True)
-        self._hashing_thread.shutdown(cancel_futures=True)
 
     @property
     def labels(self) -> int:
@@ -113,12 +112,14 @@ class Session:
             self._progress_thread.submit(self._learner.earlier_progress(self._labels))
             self._start_round(self._learner, self._size)
 
-    def to_export(self, count: int) -> Pairs:
-        """The next questions, to be answered elsewhere."""
-        if not self._learner:
-            return Pairs.from_keys(np.array([question.key for question in self._waiting[:count]], np.int64))
-        self._learn()
-        return self._learner.questions(count)
+    def to_export(self, count: int) -> pl.DataFrame:
+        """A sheet of the next questions, to be answered elsewhere."""
+        if self._learner:
+            self._learn()
+            pairs = self._learner.questions(count)
+        else:
+            pairs = Pairs.from_keys(np.array([question.key for question in self._waiting[:count]], np.int64))
+        return with_sheet_marks(self._recogniser, questions_sheet(self.originals, pairs))
 
     def asked(self, key: str) -> Question:
         """Look up a question that this session has asked, or listed among the earlier answers."""
@@ -128,15 +129,18 @@ class Session:
 
     def answer(self, question: Question, label: int | None, person: str = "") -> None:
         """Store an answer on disk: 1, 0, or None for unsure. It overrides any earlier one."""
-        rows, place = self._marks[question.key]
-        origin = pl.lit(AUDITED if self.purpose == "audit" else "asked")
-        row = rows.result()[place].with_columns(label=pl.lit(label, pl.Int8), round=self._round, origin=origin)
-        before, self._labels = len(self._labels), labels_after_adding(self._project, row)
-        self._given[person].append((question, self._labels[-1]))
-        answered = {question.ids, *self._labels[before:].select(IDS).rows()}
-        self._waiting = [other for other in self._waiting if other.ids not in answered]
-        if len(self._labels) > before + 1:  # another process is asking the same questions in the same order
+        origin = AUDITED if self.purpose == "audit" else "asked"
+        row = pl.DataFrame([(*question.ids, label, self._round, origin)], NO_LABELS.schema, orient="row")
+        stored = add_labels(self._project, self._recogniser, row)
+        self._given[person].append((question, stored[-1]))
+        if len(stored) == len(self._labels) + 1:
+            self._labels = pl.concat([self._labels, by_current_ids(self._recogniser, stored[-1])], how="diagonal")
+            answered = {question.ids}
+        else:  # another process is asking the same questions in the same order
+            before, self._labels = len(self._labels), by_current_ids(self._recogniser, stored)
+            answered = {question.ids, *self._pairs_of(self._labels[before:])}
             random.shuffle(self._waiting)
+        self._waiting = [other for other in self._waiting if other.ids not in answered]
 
     def can_undo(self, person: str = "") -> bool:
         return bool(self._given.get(person))
@@ -148,8 +152,8 @@ class Session:
         question, stored = self._given[person][-1]
         remove_label(self._project, stored)
         self._given[person].pop()
-        self._labels = stored_labels(self._project)
-        if self._labels.join(stored, on=[*IDS, *MARKS[:2]]).is_empty():
+        self._read_labels()
+        if question.ids not in self._pairs_of(self._labels.filter(pl.col(STATUS).is_null())):
             self._waiting = [question, *(other for other in self._waiting if other != question)]
             self._assigned[person] = question
         return True
@@ -161,7 +165,7 @@ class Session:
 
     def earlier(self, count: int) -> list[StoredAnswer]:
         """Stored answers, suspect ones first and then the latest. With a fixed list, only the answers to it."""
-        self._labels = stored_labels(self._project)
+        self._read_labels()
         self._learn()
         answers = self._taught
         doubt = self._learner.doubts() if self._learner else np.zeros(len(answers))
@@ -189,10 +193,19 @@ class Session:
         self._waiting = self._questions(learner.questions(count))
         self._measure(learner.progress(self._labels))
 
+    def _read_labels(self) -> None:
+        self._labels = by_current_ids(self._recogniser, stored_labels(self._project))
+
+    def _pairs_of(self, labels: pl.DataFrame) -> set[tuple[str, str]]:
+        """Within one table, a question may name its records either way round."""
+        pairs = set(labels.select(IDS).rows())
+        return pairs if self.originals.records.linking else pairs | {(other, one) for one, other in pairs}
+
     def _learn(self) -> None:
         self._taught = to_answers(self.originals.records, self._labels)
         if self._learner:
             self._learner.teach(self._taught)
+            self._learner.note_labels(self._labels)
 
     def _measure(self, measure: Callable[[], Progress]) -> None:
         """Measure in the background. On a large table rounds outpace the measures, so only the latest is queued."""
@@ -205,9 +218,6 @@ class Session:
         ids = zip(self.originals.ids(left), self.originals.ids(right), strict=True)
         questions = list(map(Question, pairs.keys.tolist(), rows, ids))
         self._known |= {question.key: question for question in questions}
-        # A label stores hashes of its records. They are computed in the background while the person reads.
-        marks = self._hashing_thread.submit(_after_a_pause, partial(named, self.originals.records, pairs))
-        self._marks |= {question.key: (marks, place) for place, question in enumerate(questions)}
         return questions
 
 

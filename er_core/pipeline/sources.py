@@ -6,11 +6,12 @@ from pathlib import Path
 import polars as pl
 from ruamel.yaml import YAML, YAMLError
 
-from er_core.core.labels import pair_key, with_marks
+from er_core.core.labels import EDITED, STATUS, pair_key
 from er_core.core.pairs import IDS
 from er_core.core.records import Table
 from er_core.errors import UserError
-from er_core.read import read_labels, row_hashes
+from er_core.identity.marked_pairs import for_tables
+from er_core.read import read_labels
 from er_core.read.tasks import Task, load_task
 from er_core.runtime import store
 
@@ -40,17 +41,17 @@ def _from_project(folder: Path) -> Task:
     evidence = [
         replace(t, values=pl.DataFrame([column for column in t.values if column.name not in ignored])) for t in tables
     ]
+    by_side = dict(zip(sides, tables, strict=True))
     files = (folder / part / "labels.csv" for part in ("results", "data"))
-    labels, splits = [_still_valid(read_labels(file), tables) for file in files if file.is_file()], {}
+    labels, splits = [_still_valid(file, by_side) for file in files if file.is_file()], {}
     if labels:
         splits["train"] = pl.concat(labels).filter(pl.struct(pair_key(len(tables) == 2)).is_last_distinct())
     return Task(folder.resolve().name, folder.resolve().name, tuple(evidence), None, splits)
 
 
-def _still_valid(labels: pl.DataFrame, tables: list[Table]) -> pl.DataFrame:
-    """The labels whose ids still name the same rows. results/labels.csv has the others under their new ids."""
-    labels = with_marks(labels)
-    for side, table in (("left", tables[0]), ("right", tables[-1])):
-        now = pl.col(f"{side}_id").replace_strict(table.ids, row_hashes(table), default=None)
-        labels = labels.filter(pl.col(f"{side}_hash").is_null() | (pl.col(f"{side}_hash") == now))
+def _still_valid(file: Path, tables: dict[str, Table]) -> pl.DataFrame:
+    """The labels whose records are still in the tables, by today's ids."""
+    labels = for_tables(read_labels(file), tables, file)
+    if STATUS in labels.columns:
+        labels = labels.filter(pl.col(STATUS).is_null() | (pl.col(STATUS) == EDITED))
     return labels.select(*IDS, "label")

@@ -1,11 +1,14 @@
 """Run stages on a project. Outputs pass in memory, and are read back from `work/` only where a stage was skipped."""
 
 from contextlib import nullcontext
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
+from er_core.core.labels import MARKS
 from er_core.errors import UserError
+from er_core.identity.marked_pairs import by_current_ids, with_sheet_marks
+from er_core.identity.recogniser import Recogniser
 from er_core.match.interface import matcher_named
 from er_core.match.rank.ranked_model import RankedModel
 from er_core.params import Params
@@ -21,23 +24,28 @@ from er_core.pipeline.stage_call import (
 from er_core.pipeline.table import HISTORY, INPUTS, PRIOR, STAGES, Stage, leading_to
 from er_core.project import gates
 from er_core.project.answered_sheets import rescue_review
+from er_core.project.audit_store import stored_audit
+from er_core.project.backup import restore
 from er_core.project.folder import Project
-from er_core.project.history import last_entities, remember
+from er_core.project.history import EXPERIMENT, remember
+from er_core.project.label_store import stored_labels
+from er_core.project.ledger_store import current_ledgers, history_for, note_history, save_ledgers
+from er_core.project.recognition import recogniser_of, settled_recogniser
 from er_core.project.refusal import lift_refusal, standing_refusal
 from er_core.project.snapshots import load_input
 from er_core.project.user_files import carry_over, note_written
+from er_core.publish.exports import write_table
 from er_core.runtime import store
 from er_core.runtime.digests import code_version, digest, digest_text
 from er_core.runtime.files import replace_folder
 
 STAMP = "fingerprint"
-EXPERIMENT = "EXPERIMENT.txt"
 
 
 class Driver:
     """`values` holds inputs and outputs that are known already. The caller holds the project's lock.
 
-    A `gated` driver checks the tables and the result against the last good run, as one that nobody watches must.
+    A `gated` driver checks the tables and the result against the last good run, as an unattended run must.
     """
 
     def __init__(
@@ -45,6 +53,15 @@ class Driver:
     ) -> None:
         self.project, self.params, self.gated = project, params, gated
         self.values = {} if values is None else values
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        return recogniser_of(self.project, self.params)
+
+    def settle(self) -> Recogniser:
+        """Make the project ready to store labels, and return the `recogniser` to store them with."""
+        self.recogniser = settled_recogniser(self.project, self.params)
+        return self.recogniser
 
     def reach(self, name: str, kept: tuple[str, ...] = ()) -> list[str]:
         """Run this stage and those before it, unless they are up to date, and return the names of those that ran."""
@@ -100,19 +117,36 @@ class Driver:
     def fetch(self, name: str) -> Any:
         """An input or a stage's output."""
         if name == HISTORY:
-            return last_entities(self.project)
+            return history_for(self.project, self.recogniser.ledgers, self.fetch("validate"))
         if name == PRIOR:
             return shipped_prior()
         if name not in self.values:
-            self.values[name] = load_input(self.project, self.params, name) if name in INPUTS else self._load(name)
+            self.values[name] = self._input(name) if name in INPUTS else self._load(name)
         return self.values[name]
 
+    def _input(self, name: str) -> Any:
+        """The stages get the labels and the audit by today's ids."""
+        if name == "labels":
+            labels = stored_labels(self.project)
+            return by_current_ids(self.recogniser, labels) if len(labels) else labels.drop(MARKS)
+        if name == "audit":
+            audit = stored_audit(self.project)
+            return audit and audit.with_pairs(partial(by_current_ids, self.recogniser))
+        return load_input(self.project, self.params, name)
+
     def _publish(self, folder: Path) -> None:
-        """The history moves on before the results do, so that an id that anyone has seen is never issued again."""
+        """The history is written before the results are, so that an id that anyone has seen is never issued again."""
         if not self.gated and (refusal := standing_refusal(self.project)):
             raise UserError(refusal)
-        rescue_review(self.project)
+        restore(self.project)
+        ledgers, saved = current_ledgers(self.project, self.params)
+        if not saved:
+            save_ledgers(self.project, ledgers)
+        self.recogniser = recogniser_of(self.project, self.params, ledgers)
+        rescue_review(self.project, self.params)
         entities = run_stage(STAGES["publish"], self.params, self.fetch, self.project["cache"])(folder)
+        if (review := self.fetch("evaluate").review) is not None:
+            write_table(with_sheet_marks(self.recogniser, review), folder / "review.csv")
         if gates.in_experiment():
             (folder / EXPERIMENT).write_text("These are an experiment's results. Its new ids are not kept.\n")
             return
@@ -121,6 +155,7 @@ class Driver:
             gates.gate_tables(self.project, self.params, self.fetch("tables"))
             gates.gate_entities(self.project, self.params, entities)
         remember(self.project, entities, self.fetch("tables"))
+        note_history(self.project)
         lift_refusal(self.project)
 
     def _load(self, name: str) -> Any:

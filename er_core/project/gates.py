@@ -52,7 +52,7 @@ def gate_entities(project: Project, params: Params, entities: Entities) -> None:
     """Refuse a result that merges or splits far more entities than this project's results usually do."""
     if entities.version == len(versions(project)):
         return
-    count = len(np.unique(np.concatenate(entities.ids))) + _count(entities.changes, "merged")
+    count = len(np.unique(entities.ids)) + _count(entities.changes, "merged")
     past, failures = past_changes(project, RUNS_THAT_ARE_USUAL), []
     share = params.gates.entities + entities.turnover  # rows that come and go bring merges and splits of their own
     for kind in ("merged", "split"):

@@ -1,22 +1,22 @@
 """Bring a project up to date with what the user gave. Everything is checked before anything is written."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from er_core.core.labels import checked_labels
-from er_core.core.records import Synonyms
-from er_core.errors import UserError
+from er_core.identity.marked_pairs import check_given, for_tables
 from er_core.params import Params
 from er_core.pipeline.stage_call import run_stage
 from er_core.pipeline.table import STAGES
-from er_core.prepare import ColumnOptions, prepare
 from er_core.prepare.rule_codes import find_rules
 from er_core.project import snapshots
+from er_core.project.backup import restore
 from er_core.project.expectations import draft_expectations
 from er_core.project.folder import Project
-from er_core.project.label_store import create_labels, import_labels, is_unmarked, mark_labels, stored_labels
+from er_core.project.label_store import import_labels, stored_labels
+from er_core.project.recognition import recogniser_of, replacing_tables, settled_recogniser
 from er_core.project.refusal import lift_refusal
 from er_core.project.registry import SCHEME
 from er_core.project.relocation import relocate
@@ -44,7 +44,10 @@ def refreshed(
         sources = snapshots.read_sources(project, params)
         values, tables = sources.inputs, sources.inputs["tables"]
         imported = checked_labels(read_labels(labels), tables, str(labels)) if labels else None
-        unmarked = is_unmarked(stored_labels(project))
+        by_side = dict(zip(params.tables, tables, strict=True))
+        if imported is not None and not existed:
+            for_tables(imported, by_side, labels, params.columns.ignore, str(labels))
+        stored_labels(project)  # a mistake in that file shows before anything is written
         stale = [folder for folder, value in sources.copies.items() if not snapshots.is_copied(project, folder, value)]
         if stale or settings.text or labels:
             with bar(STAGES["validate"].description):
@@ -55,22 +58,23 @@ def refreshed(
             write_file(project["params"], settings.text)
         if not existed:
             held.enter_context(project.locked())
+        restore(project)
         write_scaffold(project, _inputs(project, params, labels))
         relocate(project)
-        if stale and unmarked:
-            _mark_by_the_old_tables(project, params, values["synonyms"] or ())
-        for folder in stale:
-            snapshots.copy(project, folder, sources.copies[folder])
-        draft_expectations(project, dict(zip(params.tables, tables, strict=True)), redraft)
+        replaced = any(folder.parent == project["tables"] for folder in stale)
+        with replacing_tables(project, params, by_side, values["validate"]) if replaced else nullcontext():
+            for folder in stale:
+                snapshots.copy(project, folder, sources.copies[folder])
+        draft_expectations(project, by_side, redraft)
         if redraft:
             lift_refusal(project)
-        create_labels(project)
-        if not project["audit"].exists():  # DVC needs every dependency to be there
-            snapshots.copy(project, project["audit"], None)
-        if imported is not None:
-            import_labels(project, imported, tables)
-            mark_labels(project, values["validate"])
-        del sources, tables  # the driver frees each value once it is done with it
+        if labels and imported is not None:
+            recogniser = recogniser_of(project, params) if replaced else settled_recogniser(project, params)
+            import_labels(project, recogniser, check_given(recogniser, imported, labels))
+            del recogniser
+        elif not replaced:
+            settled_recogniser(project, params)
+        del sources, tables, by_side  # the driver frees each value once it is done with it
         yield values
 
 
@@ -80,15 +84,3 @@ def _inputs(project: Project, params: Params, labels: Path | None) -> list[Path]
     named = [path for path in (*paths, *params.sources) if path and not path.startswith(("env:", SCHEME))]
     files = [*map(project.locate, named), *([labels] if labels else [])]
     return [file for file in files if not project.holds(file)]
-
-
-def _mark_by_the_old_tables(project: Project, params: Params, synonyms: Synonyms) -> None:
-    """The ids of labels that were typed in are those of the tables that are about to be replaced."""
-    if not all((project["tables"] / side).is_dir() for side in params.tables):
-        return
-    tables = snapshots.load_input(project, params, "tables")
-    try:
-        records = prepare(tables, ColumnOptions(**params.columns.model_dump()), synonyms=synonyms)
-    except UserError:  # the settings name columns that only the new tables have
-        records = prepare(tables, synonyms=synonyms)
-    mark_labels(project, records)

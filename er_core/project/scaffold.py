@@ -1,9 +1,11 @@
 """The files that make a project a DVC pipeline that is safe to commit."""
 
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from er_core.pipeline.table import HISTORY, PRIOR, STAGES, Stage
+from er_core.project.backup import BACKED_UP, FOLDER, back_up, git_folder
 from er_core.project.code_link import link_code
 from er_core.project.folder import Project, place
 from er_core.project.gitignore import ignore
@@ -80,8 +82,10 @@ def _make_room_for_git(project: Project) -> None:
     """
     root = project.root.resolve()
     placeholder = root / ".git" / "objects"
-    if not any((folder / ".git" / "HEAD").exists() or (folder / ".git").is_file() for folder in (root, *root.parents)):
+    if git_folder(project) is None:
         placeholder.mkdir(parents=True, exist_ok=True)
-    elif list((root / ".git").glob("*")) == [placeholder] and not any(placeholder.iterdir()):
-        placeholder.rmdir()
-        placeholder.parent.rmdir()
+    elif {*(root / ".git").glob("*")} - {root / ".git" / FOLDER} == {placeholder} and not any(placeholder.iterdir()):
+        # A repository was made above the project, and the backups move into that.
+        shutil.rmtree(root / ".git")
+        for name in BACKED_UP:
+            back_up(project, name)

@@ -10,12 +10,10 @@ import polars as pl
 
 from er_core.core.records import Table
 from er_core.errors import UserError
-from er_core.evaluate.audit import Audit
 from er_core.match.dtal.embed import FileSpace
 from er_core.params import Params
 from er_core.pipeline.inputs import checked_truth, load_model, load_sources
 from er_core.project.folder import Project
-from er_core.project.label_store import stored_labels
 from er_core.project.registry import model_folder
 from er_core.read import read_table, read_truth
 from er_core.read.synonym_files import read_synonyms
@@ -70,14 +68,16 @@ def copy(project: Project, folder: Path, value: Any) -> None:
     replace_folder(folder, partial(store.save, value), project["work"])
 
 
+def has_tables(project: Project, params: Params) -> bool:
+    return all((project["tables"] / side).is_dir() for side in params.tables)
+
+
+def load_tables(project: Project, params: Params) -> dict[str, Table]:
+    return dict(zip(params.tables, load_input(project, params, "tables"), strict=True))
+
+
 def load_input(project: Project, params: Params, name: str) -> Any:
-    """One of the stages' `INPUTS`."""
-    if name == "labels":
-        return stored_labels(project)
-    if name == "audit":
-        return (
-            store.load(Audit, project[name]) if project[name].is_dir() and not store.holds_none(project[name]) else None
-        )
+    """One of the stages' `INPUTS` that is a snapshot."""
     if not project[name].is_dir():
         if name == "synonyms" and not params.synonyms:  # a project of 0.1.0 has no such folder until it is refreshed
             return None

@@ -1,5 +1,6 @@
-"""Name the entities, so that each keeps its id from one result to the next and no id is ever used again."""
+"""Give the entities their ids. Each keeps its id from one result to the next, and no id passes to other records."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,52 +8,87 @@ import polars as pl
 
 from er_core.core.arrays import Ints
 from er_core.core.graph import components
-from er_core.core.identity.follow import follow
-from er_core.core.identity.rows import Rows, rows_of, span_of
 from er_core.core.records import Records
 from er_core.core.truth import rows_named
+from er_core.identity.rows import mixed
 
 NO_CHANGES = pl.DataFrame(schema={"change": pl.String, "before": pl.Int64, "after": pl.Int64, "records": pl.Int64})
+_NO_MEMBERS = pl.DataFrame(schema={"key": pl.UInt64, "entity": pl.Int64})
+_BLOCK = 1_000_000
 
 
 @dataclass(frozen=True)
 class Entities:
-    """The id of each row's entity, a table at a time. `issued` is the highest id that there has ever been.
+    """The ledger key and the entity id of each row of `Records.rows`. New ids start above `issued`.
 
-    `version` counts the results that differed from the one before, and `changes` says how this one did. `turnover`
-    is the number of rows that came or went, as a share of those that there are.
+    `former` has the `key` and `entity` of records that have left an entity, or the table. `digest` names this
+    assignment of ids to rows. `version` counts the results that differed from the one before, and `changes` says how
+    this one did. `turnover` is the number of rows that came or went, as a share of those that there are.
     """
 
-    tables: tuple[Rows, ...]
-    ids: tuple[Ints, ...]
+    keys: Ints
+    ids: Ints
     issued: int
+    digest: str
     version: int = 1
+    former: pl.DataFrame = field(default_factory=_NO_MEMBERS.clone)
     changes: pl.DataFrame = field(default_factory=NO_CHANGES.clone)
     turnover: float = 0.0
 
-    def frame(self, table: int) -> pl.DataFrame:
-        """`id` and `entity` for each row of the user's first or second table."""
-        return pl.DataFrame({"id": self.tables[table].ids, "entity": self.ids[table]}).sort("entity", "id")
+    def frame(self, records: Records, table: int) -> pl.DataFrame:
+        """`id` and `entity` for each row of one of the user's tables."""
+        rows = records.rows.select("table", "id", entity=self.ids).filter(table=table)
+        return rows.drop("table").sort("entity", "id")
 
 
-def name_entities(records: Records, result: pl.DataFrame, before: Entities | None) -> Entities:
-    """Name the clusters in `result` or, if it holds links, the groups of rows that they connect."""
-    sides = range(1 + records.linking)
-    tables, spans = tuple(rows_of(records, side) for side in sides), [span_of(records, side) for side in sides]
+@dataclass(frozen=True)
+class History:
+    """What a project knows of earlier results.
+
+    `keys` and `contents` have, for each row of `Records.rows`, its ledger key and a hash of its content and id. `gone`
+    has the keys of records that may return. `issued` and `digest` are those of the last result that git knows of,
+    which is newer than `last` in a clone.
+    """
+
+    keys: Ints
+    contents: Ints
+    gone: Ints
+    last: Entities | None
+    issued: int = 0
+    digest: str = ""
+
+
+def name_entities(records: Records, result: pl.DataFrame, history: History | None) -> Entities:
+    """Give ids to the clusters in `result` or, if it holds links, to the groups of rows that they connect."""
     group = groups_of_rows(records, result)
+    if history is None:
+        return Entities(np.zeros(len(group), np.uint64), group, int(group.max()), "")
+    before, keys = history.last, history.keys
+    issued = before.issued if before else 0
+    if history.issued > issued:
+        # Another copy of the project issued ids, and may have issued more since it was committed.
+        issued = ((history.issued + len(group)) // _BLOCK + 2) * _BLOCK
     if before is None:
-        return Entities(tables, tuple(group[span] for span in spans), int(group.max()))
-    earlier = np.zeros(len(group), np.int64)
-    for old, old_ids, new, span in zip(before.tables, before.ids, tables, spans, strict=False):
-        at = follow(old, new, exclusive=True).at
-        earlier[at[at >= 0] + span.start] = old_ids[at >= 0]
-    entity = _inherited(earlier, group, before.issued)
-    ids = tuple(entity[span] for span in spans)
-    if all(map(_unchanged, before.tables, before.ids, tables, ids)):
-        return replace(before, tables=tables, ids=ids)
-    all_before, issued = np.concatenate(before.ids), max(before.issued, int(entity.max()))
-    turnover = (len(all_before) + len(entity) - 2 * np.count_nonzero(earlier)) / len(entity)
-    return Entities(tables, ids, issued, before.version + 1, _changes(all_before, earlier, entity), float(turnover))
+        ids = group if digest_of(history.contents, group) == history.digest else group + issued
+        return Entities(keys, ids, max(issued, int(ids.max())), digest_of(history.contents, ids))
+
+    rows = pl.DataFrame({"key": keys, "group": group})
+    members = pl.DataFrame({"key": before.keys, "entity": before.ids})
+    earlier = rows.join(members, on="key", how="left", maintain_order="left")["entity"].fill_null(0).to_numpy()
+    ids = _inherited(earlier, group, before.former.join(rows, on="key"), issued)
+    if (digest := digest_of(history.contents, ids)) == before.digest:
+        return replace(before, keys=keys, ids=ids)
+    now = pl.DataFrame({"key": keys, "entity": ids})
+    former = pl.concat([before.former, members]).join(now, on=["key", "entity"], how="anti").unique()
+    former = former.filter(pl.col("key").is_in(pl.Series(np.append(keys, history.gone)).implode())).sort(pl.all())
+    turnover = (len(before.ids) + len(ids) - 2 * np.count_nonzero(earlier)) / len(ids)
+    changes, issued = _changes(before.ids, earlier, ids), max(issued, int(ids.max()))
+    return Entities(keys, ids, issued, digest, before.version + 1, former, changes, float(turnover))
+
+
+def digest_of(contents: Ints, ids: Ints) -> str:
+    """It does not depend on the order of the rows. It goes into git, so the sum is hashed to show nothing of a row."""
+    return hashlib.sha256(str(mixed(contents + mixed(ids.astype(np.uint64))).sum()).encode()).hexdigest()[:16]
 
 
 def groups_of_rows(records: Records, result: pl.DataFrame) -> Ints:
@@ -63,21 +99,22 @@ def groups_of_rows(records: Records, result: pl.DataFrame) -> Ints:
     return found["cluster"].cast(pl.Int64).to_numpy()
 
 
-def _unchanged(old: Rows, old_ids: Ints, new: Rows, new_ids: Ints) -> bool:
-    """Whether the same rows have the same entities, in whatever order."""
-    then, now = (pl.DataFrame([r.ids, r.hashes, pl.Series(ids)]) for r, ids in ((old, old_ids), (new, new_ids)))
-    return len(then) == len(now) and (then.equals(now) or then.sort("id").equals(now.sort("id")))
+def _inherited(earlier: Ints, group: Ints, former: pl.DataFrame, issued: int) -> Ints:
+    """An id goes to the group with most of its rows. A tie goes to the id that the rows had last, then to the older.
 
-
-def _inherited(earlier: Ints, group: Ints, issued: int) -> Ints:
-    """An id goes to the group with most of its rows, and a group that could have two takes the older on a tie."""
-    shares = pl.DataFrame({"entity": earlier, "group": group}).filter(earlier > 0).group_by("entity", "group").len()
-    shares = shares.sort("len", "entity", "group", descending=[True, False, False])
+    Rows that once had an id count too, so a record that returns, or a merge that is undone, gets its id back. They
+    cannot take an id away from the rows that have it now.
+    """
+    claims = pl.DataFrame({"entity": earlier, "group": group, "now": 1}).filter(earlier > 0)
+    claims = pl.concat([claims, former.select("entity", "group", now=0)])
+    claims = claims.group_by("entity", "group").agg(pl.len(), pl.col("now").sum())
+    claims = claims.filter((pl.col("now") > 0) | ~pl.col("entity").is_in(pl.Series(earlier).implode()))
+    claims = claims.sort("len", "now", "entity", "group", descending=[True, True, False, False])
     name = np.zeros(group.max() + 1, np.int64)
-    while len(shares):
-        won = shares.filter(pl.col("entity").is_first_distinct(), pl.col("group").is_first_distinct())
+    while len(claims):
+        won = claims.filter(pl.col("entity").is_first_distinct(), pl.col("group").is_first_distinct())
         name[won["group"].to_numpy()] = won["entity"].to_numpy()
-        shares = shares.filter(*(~pl.col(side).is_in(won[side].implode()) for side in ("entity", "group")))
+        claims = claims.filter(*(~pl.col(side).is_in(won[side].implode()) for side in ("entity", "group")))
     unnamed = np.flatnonzero(name[1:] == 0) + 1
     name[unnamed] = issued + 1 + np.arange(len(unnamed))
     return name[group]

@@ -1,7 +1,6 @@
 """Files that a spreadsheet will open. Nothing in them runs as a formula."""
 
 import io
-import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -9,12 +8,11 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from er_core.core.arrays import Floats
-from er_core.core.identity.field_hashes import field_marks
 from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
 from er_core.errors import UserError
 from er_core.prepare.originals import Originals, free_name
-from er_core.read.label_files import EXACT_IDS
+from er_core.read.label_files import exact_ids
 from er_core.runtime.files import replacing
 
 _FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])"
@@ -25,7 +23,7 @@ _SHEET_ROWS, _CELL_LENGTH = 1_048_575, 32_767  # Excel's limits, less the header
 def questions_sheet(originals: Originals, pairs: Pairs, logit: Floats | None = None) -> pl.DataFrame:
     """Pairs with an empty `label`, and then their values side by side.
 
-    A spreadsheet turns the id 007 into 7, so a last column has the ids and hashes in a form that it leaves alone.
+    A spreadsheet turns the id 007 into 7, so a last column has the ids in a form that it leaves alone.
     """
     ends = originals.records.ends(pairs)
     left, right = map(originals.ids, ends)
@@ -37,11 +35,7 @@ def questions_sheet(originals: Originals, pairs: Pairs, logit: Floats | None = N
             if heading.columns[table]:
                 name = free_name(f"{side}_{heading.name}", list(columns))
                 columns[name] = originals.under(heading, table).gather(originals.place[rows])
-    records, tables = originals.records, (0, len(originals.tables) - 1)
-    marks = (records.rows["hash"].gather(ends[n]) + " " + field_marks(records, tables[n], ends[n]) for n in range(2))
-    exact = zip(left, right, *marks, strict=True)
-    columns[EXACT_IDS] = pl.Series([json.dumps(each) for each in exact], dtype=pl.String)
-    return pl.DataFrame(columns)
+    return pl.DataFrame(columns).with_columns(exact_ids(left, right))
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:

@@ -1,5 +1,6 @@
 """Labels and truth."""
 
+import json
 from collections.abc import Mapping
 
 import polars as pl
@@ -18,10 +19,10 @@ _ANSWERS = {
     **dict.fromkeys(("0", "no", "n", "false", "f", "no match", "different"), 0),
     **dict.fromkeys(("", "?", "u", "unsure"), None),
 }
-FORMAT, FORMAT_COLUMN = 1, "format_version"
+FORMAT, FORMAT_COLUMN = 2, "format_version"
 """The format of stored labels, and the column that states it. A row with none, such as a typed one, is in format 1."""
 EXACT_IDS = "exact_ids"
-"""The column of an exported sheet that holds each pair's two ids and two hashes, as a JSON list."""
+"""The column of an exported sheet that holds each pair's two ids and two marks, as a JSON list."""
 
 
 def read_labels(source: Source, options: ReadOptions = ReadOptions(), unanswered: bool = True) -> pl.DataFrame:
@@ -41,6 +42,12 @@ def read_labels(source: Source, options: ReadOptions = ReadOptions(), unanswered
         first, further = first | _exact_ids(sheet, first), {}
     labels = pl.DataFrame(first | further)
     return labels if unanswered and not exported else labels.filter(sheet.cells[label].str.contains(r"\S"))
+
+
+def exact_ids(left: pl.Series, right: pl.Series, *marks: pl.Series) -> pl.Series:
+    """The column `EXACT_IDS` for these ids. Only a project has the two columns of `marks` to give."""
+    cells = zip(left, right, *marks or [[""] * len(left)] * 2, strict=True)
+    return pl.Series(EXACT_IDS, [json.dumps(each) for each in cells], dtype=pl.String)
 
 
 def read_truth(source: Source, options: ReadOptions = ReadOptions()) -> pl.DataFrame:
@@ -75,15 +82,16 @@ def _find_ids(sheet: Sheet, spellings: Mapping[str, tuple[str, ...]]) -> dict[st
 
 
 def _exact_ids(sheet: Sheet, visible: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
-    """The ids as they were exported, and their hashes. A row that a person added has only the ids that they typed."""
+    """The ids as they were exported, and their marks. A row that a person added has only the ids that they typed."""
     remedy = f"Put it back, or clear its {EXACT_IDS} to label another pair."
     cells = sheet.cells[EXACT_IDS]
     if (damaged := ~cells.str.contains(r'^\[("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*"(, |\]$)){4}$')).any():
         raise UserError(f"{sheet.place(damaged.fill_null(False))}: {EXACT_IDS} was changed. {remedy}")
     parts = cells.str.json_decode(pl.List(pl.String))
-    exact = {name: parts.list.get(n) for n, name in enumerate((*_PAIR, "left_hash", "right_hash"))}
-    for side in ("left", "right"):  # the row's hash, and then those of its fields
-        exact[f"{side}_hash"], exact[f"{side}_fields"] = exact[f"{side}_hash"].str.splitn(" ", 2).struct.unnest()
+    exact = {name: parts.list.get(n) for n, name in enumerate((*_PAIR, "left_version", "right_version"))}
+    for side in ("left", "right"):  # the table's version, and then the mark
+        both = exact[f"{side}_version"].replace("", None).str.splitn(" ", 2)
+        exact[f"{side}_version"], exact[f"{side}_mark"] = both.struct.unnest()
     for name in _PAIR:
         was, now = exact[name], visible[name]
         # A spreadsheet leaves a plain number alone, and makes of any other id at worst a number, a date or an error.

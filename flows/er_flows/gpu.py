@@ -78,6 +78,7 @@ def _hand_over(client: Any, pipeline: Any, driver: Driver, stage: Stage, deploym
     try:
         if handover:
             files = [project[name] for name in ("params", *stage.needs) if name != PRIOR]  # that comes with the code
+            files += [project["ledgers"]] if "labels" in stage.needs else []  # they say which rows the labels are about
             handover.send(f"{ticket}-in", project.root, files)
         parameters = {"stage": stage.name, "ticket": ticket, "remote": remote}
         run: Any = run_deployment(deployment.id, parameters=parameters, flow_run_name=stage.name, timeout=0)

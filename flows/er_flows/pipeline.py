@@ -14,8 +14,9 @@ from er_core.label.nightly_questions import write_questions
 from er_core.params import Params
 from er_core.pipeline.stage_call import announced
 from er_core.pipeline.table import STAGES
-from er_core.project.driver import EXPERIMENT, Driver
+from er_core.project.driver import Driver
 from er_core.project.folder import Project
+from er_core.project.history import EXPERIMENT
 from er_core.project.refresh import refreshed
 from er_core.project.settings import open_settings
 from er_core.project.status import last_run, recorded

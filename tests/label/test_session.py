@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from er_core.label.session import Session
+from er_core.project.driver import Driver
 from er_core.project.folder import Project
 from er_core.project.label_store import add_labels, stored_labels
 from er_core.project.settings import open_settings
@@ -49,20 +50,27 @@ def test_it_says_when_to_stop_in_this_sitting_and_the_next_and_offers_a_slip_fir
     with sit(project) as session:
         assert "stopped helping" in measured(session).describe(linking=True)
         links = pl.read_csv(project["publish"] / "links.csv", infer_schema=False).sort("probability")
-        add_labels(project, links[-1, :2].with_columns(label=0, round=1))
+        add_labels(
+            project,
+            Driver(project, open_settings(project).params).recogniser,
+            links[-1, :2].with_columns(label=0, round=1),
+        )
         first = session.earlier(5)[0]
         assert (session.asked(str(first.key)).ids, first.doubt > 0.9) == (links.row(-1)[:2], True)
 
 
-def test_a_pair_whose_record_was_edited_is_asked_first(er, shops, tmp_path):
-    # A label would follow a record's exact copy, which still says what was labelled.
-    left, file = pl.read_csv(shops.left, infer_schema=False), tmp_path / "a.csv"
-    left, name = left.unique(left.columns[1:], maintain_order=True), pl.nth(1)
-    left.write_csv(file)
-    er("link", file, shops.right, "-o", (project := Project(tmp_path / "p")).root)
+def test_a_pair_whose_name_was_edited_is_asked_first_and_only_once(er, tmp_path):
+    names = ["Ann Lee", "Anne Lee", "Bob Stone", "Rob Stone", "Eve Moss", "Eva Moss"]
+    table, file = pl.DataFrame({"id": list("abcdef"), "name": names}), tmp_path / "a.csv"
+    table.write_csv(file)
+    er("dedupe", file, "-o", (project := Project(tmp_path / "p")).root)
     with sit(project) as session:
         session.answer(question := session.question(), 1)
-    left.with_columns(pl.when(id=question.ids[0]).then(name.fill_null("") + " Junior").otherwise(name)).write_csv(file)
-    er("link", file, shops.right, "-o", project.root)
+    table.with_columns(pl.when(id=question.ids[0]).then(pl.col("name") + " Jr").otherwise("name")).write_csv(file)
+    er("dedupe", file, "-o", project.root)
     with sit(project) as session:
-        assert session.question().ids == question.ids
+        asked = []
+        while again := session.question():
+            asked.append(set(again.ids))
+            session.answer(again, 1)
+    assert asked[0] == set(question.ids) not in asked[1:]

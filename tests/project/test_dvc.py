@@ -98,6 +98,7 @@ def test_an_experiment_after_git_init_changes_the_metrics_but_not_the_labels_or_
     committed = set(shell("git", "log", "--all", "--name-only", "--format=", cwd=project).stdout.split())
     assert {name for name in committed if name.startswith(("data/", "results/", "work/"))} == {
         "data/audit/index.json",
+        "data/entity-ids.json",
         "data/labels.csv",
         "results/metrics.json",
         "results/plots/learning.csv",

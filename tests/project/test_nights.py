@@ -48,19 +48,20 @@ def test_typed_imported_and_exported_labels_all_follow_a_renumbered_table(night,
     assert used == {frozenset(map(now.get, pair)): label for pair, label in expected.items()}
 
 
-def test_the_label_of_an_edited_record_is_the_first_question(night, er, tmp_path):
-    ids = night.table["id"]
-    (given := tmp_path / "given.csv").write_text(f"left_id,right_id,label\n{ids[0]},{ids[1]},1\n")
+def test_a_label_that_an_edit_bears_on_holds_and_is_the_first_question(night, er, tmp_path):
+    first = night.table.filter(pl.all_horizontal(pl.all().is_not_null()))[0]
+    column = max(first.drop("id").columns, key=lambda name: night.table[name].n_unique())
+    night.export(pl.concat([night.table, first.with_columns(id=pl.lit("copy"))]))
+    (given := tmp_path / "given.csv").write_text(f"left_id,right_id,label\n{first['id'][0]},copy,1\n")
     night.run("--labels", given)
-    column = night.table.columns[1]
-    night.export(night.table.with_columns(pl.when(id=ids[0]).then(pl.lit("Changed")).otherwise(column).alias(column)))
-    assert "1 label set aside" in night.run().out
-    assert night.result("labels").is_empty()
+    night.export(pl.concat([night.table, first.with_columns(pl.col(column) + "1", id=pl.lit("copy"))]))
+    assert "1 label to check" in night.run().out
+    assert len(night.result("labels")) == 1
     er("label", ".", "--export", sheet := tmp_path / "sheet.csv", "--count", 1)
     asked = pl.read_csv(sheet, infer_schema=False).with_columns(label=pl.lit("yes"))
-    assert set(asked.row(0)[:2]) == {ids[0], ids[1]}
+    assert set(asked.row(0)[:2]) == {first["id"][0], "copy"}
     asked.write_csv(sheet)
-    er("label", ".", "--import", sheet)
+    assert "to check" not in er("label", ".", "--import", sheet).out
     assert len(night.result("labels")) == 1
 
 

@@ -1,17 +1,18 @@
 """An audit as stored. Pairs are named by id, so it can be answered later and compared with a changed result."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
+from er_core.core.labels import GONE, STATUS
 from er_core.core.pairs import IDS
 from er_core.evaluate.audit.estimate import Estimate, estimate
 from er_core.evaluate.audit.strata import Sample
 
 ORIGIN = "audit"
 FEWEST_ANSWERS = 30
-_PAIR = [*IDS, "left_hash", "right_hash"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Audit:
     """A sample of one result, which had `labels` labels.
 
     `witnesses` is a random sample of its matched pairs, from which later changes to the result are estimated.
+    `earlier` is the last audit that gave figures.
     """
 
     sample: Sample
@@ -26,20 +28,37 @@ class Audit:
     witnesses: pl.DataFrame
     labels: int
     date: str
+    earlier: "Audit | None" = None
+
+    def all_pairs(self) -> list[pl.DataFrame]:
+        return [self.questions, self.witnesses, *(self.earlier.all_pairs() if self.earlier else [])]
+
+    def with_pairs(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Audit":
+        """The audit with each of `all_pairs` changed."""
+        earlier = self.earlier and self.earlier.with_pairs(change)
+        return replace(self, questions=change(self.questions), witnesses=change(self.witnesses), earlier=earlier)
+
+    def reported(self, labels: pl.DataFrame) -> "Audit | None":
+        """The audit whose figures stand. The earlier one's do until this is finished, or has as many answers."""
+        answers = self.answers(labels).count()
+        finished = answers >= FEWEST_ANSWERS and self.unanswered(labels).is_empty()
+        if self.earlier and not finished and answers < self.earlier.answers(labels).count():
+            return self.earlier
+        return self if answers >= min(FEWEST_ANSWERS, len(self.questions)) else self.earlier
 
     def answers(self, labels: pl.DataFrame) -> pl.Series:
         """For each question: 1, 0, 0.5 for unsure, or null.
 
         A pair counts only once the audit has asked it, since any other way of choosing it is biased.
         """
-        given = labels.group_by(_PAIR).agg(
-            pl.col("label").last().fill_null(0.5), asked=pl.col("origin").eq(ORIGIN).any()
-        )
-        found = self.questions.join(given.filter("asked"), on=_PAIR, how="left", maintain_order="left")
+        given = labels.group_by(IDS).agg(pl.col("label").last().fill_null(0.5), asked=pl.col("origin").eq(ORIGIN).any())
+        found = self.questions.join(given.filter("asked"), on=IDS, how="left", maintain_order="left")
         return found["label"].cast(pl.Float64)
 
     def unanswered(self, labels: pl.DataFrame) -> pl.DataFrame:
-        return self.questions.filter(self.answers(labels).is_null())
+        """The questions that are left. One about a record that has gone cannot be asked."""
+        left = self.questions.filter(self.answers(labels).is_null())
+        return left.filter(pl.col(STATUS).ne_missing(GONE)) if STATUS in left.columns else left
 
     def estimate(self, labels: pl.DataFrame) -> Estimate | None:
         """None until there are enough answers to outweigh the model's own probabilities."""

@@ -6,8 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from er_core.core.labels import named, to_answers, to_ask_again
-from er_core.core.pairs import IDS
+from er_core.core.labels import count_set_aside, named, to_answers, to_ask_again
 from er_core.evaluate.audit import Audit, Finding
 from er_core.evaluate.evaluation import Evaluation, summarise
 from er_core.pipeline.stage_call import StageInputs
@@ -35,16 +34,18 @@ def evaluate(inputs: StageInputs) -> Evaluation:
         decision,
         inputs["truth"],
         earlier=inputs["learn"].curve,
-        contradictions=named(outcome.records, decision.contradictions).select(IDS),
+        contradictions=named(outcome.records, decision.contradictions),
         finding=inputs["audit"] and _finding(inputs["audit"], inputs["labels"], outcome),
     )
-    set_aside = len(inputs["labels"]) and len(to_ask_again(outcome.records, inputs["labels"]))
-    metrics = summary.metrics | ({"labels_set_aside": set_aside} if set_aside else {})
+    metrics, labels = dict(summary.metrics), inputs["labels"]
+    if len(labels):
+        counts = count_set_aside(outcome.records, labels), len(to_ask_again(outcome.records, labels))
+        metrics |= {name: n for name, n in zip(("labels_set_aside", "labels_to_ask_again"), counts, strict=True) if n}
     return replace(summary, metrics=metrics, baselines=inputs["baselines"])
 
 
-def _finding(audit: Audit, labels: pl.DataFrame, outcome: Outcome) -> Finding | None:
-    if not (found := audit.estimate(labels)):
+def _finding(latest: Audit, labels: pl.DataFrame, outcome: Outcome) -> Finding | None:
+    if not (audit := latest.reported(labels)) or not (found := audit.estimate(labels)):
         return None
     witnesses = to_answers(outcome.records, audit.witnesses.with_columns(label=1, round=1)).pairs
     then, now = audit.sample.matched, count_matched(outcome.frame)

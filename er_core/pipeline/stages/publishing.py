@@ -5,10 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from er_core.core.identity.rows import span_of
 from er_core.evaluate.report import render
 from er_core.pipeline.stage_call import StageInputs
 from er_core.pipeline.stages.deciding import outcome_of
@@ -26,16 +24,16 @@ def publish(inputs: StageInputs) -> Callable[[Path], Entities]:
 
     The driver then replaces `results/` with that folder.
     """
-    frame, evaluation = inputs["resolve"].frame, inputs["evaluate"]
-    entities = name_entities(inputs["validate"], frame, inputs["history"])
+    records, frame, evaluation = inputs["validate"], inputs["resolve"].frame, inputs["evaluate"]
+    entities = name_entities(records, frame, inputs["history"])
 
     def write(folder: Path) -> Entities:
         if "cluster" in frame.columns:
-            entities.frame(0).rename({"entity": "cluster"}).write_csv(folder / "clusters.csv")
+            entities.frame(records, 0).rename({"entity": "cluster"}).write_csv(folder / "clusters.csv")
         else:
             frame.write_csv(folder / "links.csv")
-            sides = (entities.frame(n).select(pl.lit(side).alias("table"), pl.all()) for n, side in enumerate(SIDES))
-            pl.concat(sides).write_csv(folder / "entities.csv")
+            sides = (entities.frame(records, n).with_columns(table=pl.lit(side)) for n, side in enumerate(SIDES))
+            pl.concat(sides).select("table", "id", "entity").write_csv(folder / "entities.csv")
         entities.changes.write_csv(folder / "changes.csv")
         inputs["learn"].labels.write_csv(folder / "labels.csv")
         (folder / "metrics.json").write_text(json.dumps(evaluation.metrics, indent=2) + "\n", encoding="utf-8")
@@ -60,7 +58,4 @@ def publish(inputs: StageInputs) -> Callable[[Path], Entities]:
 def tables_of(fetch: Callable[[str], Any], entities: Entities, rules: Mapping[str, str]) -> dict[str, pl.DataFrame]:
     """The output tables, by name: the user's rows with entity ids, and the golden records."""
     outcome = outcome_of(fetch)
-    entity = np.empty(len(outcome.records.rows), np.int64)
-    for table, ids in enumerate(entities.ids):
-        entity[span_of(outcome.records, table)] = ids
-    return output_tables(outcome, Originals(outcome.records, fetch("tables")), pl.Series(entity), rules)
+    return output_tables(outcome, Originals(outcome.records, fetch("tables")), pl.Series(entities.ids), rules)
