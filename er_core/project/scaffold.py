@@ -54,6 +54,7 @@ def write_scaffold(project: Project, inputs: Iterable[Path] = ()) -> None:
     ignore(project, inputs)
     link_code(project)
     _make_room_for_git(project)
+    _allow_work_elsewhere(project)
 
 
 def pipeline_text() -> str:
@@ -72,6 +73,19 @@ def _stage_text(stage: Stage) -> str:
         if items:
             lines += [f"    {key}:", *(f"      - {item}" for item in items)]
     return "\n".join(lines) + "\n"
+
+
+def _allow_work_elsewhere(project: Project) -> None:
+    """DVC refuses outputs outside the git repository, so it is told to do without git while `work/` leads there."""
+    note, root = project["state"] / "dvc-without-git", project.root.resolve()
+    top = found[0] if (found := git_folder(project)) else root
+    if (elsewhere := not project["work"].resolve().is_relative_to(top)) or note.exists():
+        from dvc.config import Config
+
+        with Config(str(root / ".dvc")).edit("local") as config:
+            config["core"].pop("no_scm", None)
+            config["core"].update({"no_scm": True} if elsewhere else {})
+        note.touch() if elsewhere else note.unlink()
 
 
 def _make_room_for_git(project: Project) -> None:

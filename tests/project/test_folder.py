@@ -100,3 +100,13 @@ def test_git_takes_no_table_or_sheet_from_the_folder_and_heeds_the_users_own_lin
     assert {"mine.py", "data/labels.csv"} <= set(added)
     assert not [name for name in added if b"Ann Lee" in (tmp_path / name).read_bytes() and name != "mine.py"]
     assert "for Jo.xlsx" not in added and "# privé\n" in (tmp_path / ".gitignore").read_text(encoding="utf-8")
+
+
+def test_dvc_runs_while_work_is_a_link_to_a_folder_outside_the_project(night, er, shell, tmp_path):
+    work = night.project["work"]
+    work.symlink_to(shutil.move(work, tmp_path / "elsewhere"))
+    er("refresh", ".")
+    shell("dvc", "repro", "code", cwd=night.project.root)
+    work.unlink()
+    er("refresh", ".")
+    assert "no_scm" not in (night.project.root / ".dvc/config.local").read_text()
