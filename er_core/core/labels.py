@@ -66,7 +66,7 @@ def next_round(labels: pl.DataFrame) -> int:
 
 
 def pair_key(linking: bool) -> list[pl.Expr]:
-    """What is equal for two labels of one pair. Within one table, a pair may be given either way round."""
+    """Columns that are equal for two labels of one pair. Within one table, a pair may be given either way round."""
     one, other = (pl.col(name) for name in IDS) if linking else (pl.min_horizontal(IDS), pl.max_horizontal(IDS))
     return [one.alias("one"), other.alias("other")]
 
@@ -79,7 +79,7 @@ def to_answers(records: Records, labels: pl.DataFrame) -> Answers:
 
 
 def usable(records: Records, candidates: Pairs, answers: Answers) -> tuple[Ints, Ints]:
-    """The positions of the sure answers about candidates, and of those candidates. The answers' order is immaterial."""
+    """The positions of the yes and no answers that are about candidates, and of those candidates, in a fixed order."""
     which = candidates.find(records.records_of(answers.pairs))
     found = np.flatnonzero((which >= 0) & (answers.label != UNSURE))
     found = found[np.lexsort((answers.label[found], which[found]))]

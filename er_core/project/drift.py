@@ -1,4 +1,4 @@
-"""Expectations of a table that follow from its last good version. No message quotes a value: they go into logs."""
+"""Check a table for drift from its last good version. Messages go into logs, so none quotes a value."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -22,7 +22,7 @@ _CATEGORIES = 20
 
 @dataclass(frozen=True)
 class Share:
-    """The share of a column's values that are something, such as "blank"."""
+    """A property of a value, such as being blank, whose share of a column is watched."""
 
     what: str
     of: pl.Expr
@@ -63,7 +63,7 @@ def _shifts(before: pl.DataFrame, values: pl.DataFrame, names: list[str], gates:
 
 
 def _rows(before: int, change: float) -> dict[str, Any]:
-    """A table may shrink by that share, and grow by what would make up for it."""
+    """The row count may shrink by that share, or grow by the inverse factor."""
     least, most = before * (1 - change), before / max(1 - change, 1e-9)
     limits = {"min_value": int(min(least, before - _FEW_ROWS)), "max_value": int(max(most, before + _FEW_ROWS))}
     return {"type": "expect_table_row_count_to_be_between", **limits}

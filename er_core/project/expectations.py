@@ -28,7 +28,7 @@ _SAFE = ("column", "column_A", "column_B", "column_list", "mostly")
 
 
 def draft_expectations(project: Project, tables: Mapping[str, Table], redraft: bool) -> None:
-    """Expect the columns that are there, and at least half the share of values in those that are mostly filled."""
+    """Write a first suite: the present columns, and at least half the present fill of each mostly filled one."""
     file = project["expectations"]
     if file.exists() and not (redraft and _is_draft(project)):
         return

@@ -71,7 +71,7 @@ class Project:
             raise UserError(f"{self.root} is not a project: it has no params.yaml. `er link` and `er dedupe` make one.")
 
     def check_free(self) -> None:
-        """A new project may share a folder with other things, but may not take the place of any."""
+        """Refuse a folder for a new project if it already has a file or folder that er would write."""
         if self.root.exists() and not self.root.is_dir():
             raise UserError(f"{self.root} is a file. Name a folder for the project.")
         if taken := [path for path in (*PLACES.values(), ".dvc") if (self.root / path).exists()]:

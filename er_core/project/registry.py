@@ -33,13 +33,13 @@ def tracking_uri(project: Project) -> str:
 
 
 def model_name(project: Project) -> str:
-    """The folder's name, less what has a meaning in a URI."""
+    """The folder's name, without the characters that are special in a URI."""
     return re.sub(r"[^\w.-]+", "-", project.root.resolve().name).strip("-.") or "project"
 
 
 @contextmanager
 def mlflow_client(project: Project, trouble: str) -> Iterator[Any]:
-    """A client of the project's store. MLflow's errors begin with `trouble`, and lose the URI, which may be secret."""
+    """An MLflow client. Its errors are prefixed with `trouble`, and stripped of the URI, which may hold a password."""
     switch_telemetry_off()
     for name, value in QUIET.items():
         os.environ.setdefault(name, value)

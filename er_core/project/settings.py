@@ -18,7 +18,7 @@ TEMPLATE = Path(__file__).with_name("params.yaml")
 
 @dataclass(frozen=True)
 class Settings:
-    """`text` is what params.yaml is to hold, or None when it holds that already."""
+    """`text` is the new content of params.yaml, or None if the file needs no change."""
 
     params: Params
     text: str | None
@@ -87,7 +87,7 @@ def _rewritten(value: Any, old: str, new: str) -> Any:
 
 
 def _on_one_line(value: Any) -> Any:
-    """A block would push its setting's comment out of place, and ruamel then writes the next value as broken YAML."""
+    """Use YAML's flow style. Block style displaces the setting's comment, and ruamel then writes broken YAML."""
     if isinstance(value, list | dict):
         value = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)
         value.fa.set_flow_style()

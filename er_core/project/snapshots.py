@@ -1,4 +1,4 @@
-"""The copies in `data/` of what the user gave. Their names are fixed, so the user's never reach DVC or a shell."""
+"""Snapshots of the user's inputs, in `data/`. They have fixed names, so no file name reaches DVC or a shell."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -25,7 +25,7 @@ from er_core.runtime.files import replace_folder
 
 @dataclass(frozen=True)
 class Sources:
-    """What the params point to, freshly read. `copies` has the same, by the folder that each is copied to."""
+    """The inputs that the settings name, freshly read. `copies` has the same values, by their snapshot's folder."""
 
     inputs: dict[str, Any]
     copies: dict[Path, Any]

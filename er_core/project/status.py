@@ -55,7 +55,7 @@ class Schedule:
         return next(CronSim(self.cron, moment.astimezone(ZoneInfo(self.timezone))))
 
     def due(self, last: LastRun | None) -> datetime:
-        """The first time on the schedule that no run has answered."""
+        """The first scheduled time after the last run started."""
         since = datetime.fromisoformat(self.since)
         return self.after(max(since, last.start) if last else since)
 
@@ -69,7 +69,7 @@ def schedule_of(project: Project) -> Schedule | None:
 
 
 def set_schedule(project: Project, schedule: Schedule | None) -> Schedule | None:
-    """Return it as it is kept. The same schedule again keeps its date, so that a restart hides no missed run."""
+    """Store the schedule and return it. An unchanged one keeps its start date, so a restart hides no missed run."""
     if schedule is None:
         project["schedule"].unlink(missing_ok=True)
     elif (known := schedule_of(project)) is None or replace(schedule, since=known.since) != known:
@@ -93,7 +93,7 @@ def recorded(project: Project, flow_run: str | None = None) -> Iterator[None]:
 
 
 def health(project: Project) -> tuple[bool, list[str]]:
-    """Whether all is well, and the lines that say how things stand."""
+    """Whether the project is healthy, and the lines that `er status` prints."""
     was_alive, last, schedule = project.is_locked("recording"), last_run(project), schedule_of(project)
     well, lines = True, []
     if last is None:

@@ -1,1 +1,1 @@
-"""What a run hands over: stable entity ids, golden records and exported tables."""
+"""The outputs of a run: stable entity ids, golden records and exported tables."""

@@ -1,4 +1,4 @@
-"""The user's rows as they gave them, with what became of each."""
+"""The user's own rows, with their entities and their links."""
 
 import numpy as np
 import polars as pl

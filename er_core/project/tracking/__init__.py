@@ -1,1 +1,1 @@
-"""What MLflow is told about a run, and the servers that we start."""
+"""MLflow: logging runs, the model registry, pruning, and its pages."""

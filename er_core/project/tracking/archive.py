@@ -15,7 +15,7 @@ OWNER = "project-folder"
 
 
 def archive(project: Project, run_id: str) -> None:
-    """The labels are those that the run used, whatever has been answered since it began."""
+    """Copy a run's inputs. Its labels come from `results/`, since more may have been given while it ran."""
 
     def fill(folder: Path) -> None:
         copy = Project(folder)

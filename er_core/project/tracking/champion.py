@@ -77,7 +77,7 @@ def _contest(driver: Driver, champion: str, newer: pl.DataFrame) -> tuple[bool, 
 
 
 def _out_of_fold(driver: Driver, answers: Answers, held: Ints) -> Bools:
-    """Each held answer as this run's matcher would judge it, had it been taught all but that answer's fold."""
+    """Cross-validate: predict each held-out label with a matcher that was trained without its fold."""
     cache = driver.project["cache"]
     learner = matcher_named(driver.params.matcher).learner(
         StageInputs(STAGES["learn"], driver.params, driver.fetch, cache), None
@@ -93,7 +93,7 @@ def _out_of_fold(driver: Driver, answers: Answers, held: Ints) -> Bools:
 
 
 def _verdicts_of(model: Any, matcher: str, driver: Driver, rows: Pairs) -> Bools:
-    """The saved model's own schema may order the rows otherwise, so they are found again by table and id."""
+    """A saved model's predictions for these pairs. It can order rows differently, so they are mapped by id."""
     params = driver.params.model_copy(update={"model": ALIAS, "matcher": matcher})
     values = {"tables": driver.fetch("tables"), "model": model}
     run = InMemory(params, values)
@@ -103,6 +103,6 @@ def _verdicts_of(model: Any, matcher: str, driver: Driver, rows: Pairs) -> Bools
 
 
 def _matches(fetch: Any, rows: Pairs) -> Bools:
-    """Whether the scores say that each pair of rows is a match. A pair that is no candidate is none."""
+    """Whether the scores make each pair of rows a match. A pair that is not a candidate is not a match."""
     at = fetch("block").find(fetch("validate").records_of(rows))
     return np.append(fetch("rank").logit, -1)[at] > 0

@@ -48,7 +48,7 @@ def _is_inside(path: Path, project: Project) -> bool:
 
 
 def _prune_dvc(pipeline: Any, cutoff: float) -> None:
-    """Not `dvc gc`, which would also take the past versions of whatever else the user keeps in this cache."""
+    """Delete the old outputs of our stages. `dvc gc` would also delete old versions of the user's other data."""
     runs = pipeline.stage_cache
 
     def objects(entry: Path) -> set[str]:
@@ -72,7 +72,7 @@ def _prune_dvc(pipeline: Any, cutoff: float) -> None:
 
 
 def _prune_run(client: Any, run: Path) -> None:
-    """A model that has an alias is in use, and stays until it has none. Its run's data and report do not."""
+    """Delete a run's inputs and report. Its model and its MLflow entry go too, unless the model has an alias."""
     from mlflow.exceptions import MlflowException
     from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def track(project: Project, params: Params) -> str | None:
-    """Log the results and return the run's id, or None when the last run logged was this very one."""
+    """Log the results and return the run's id, or None if these results were the last that were logged."""
     uri, last = tracking_uri(project), project["tracking"] / "last-run"
     files = {name: project[name] for name in INPUTS} | {"labels": project["publish"] / "labels.csv"}
     versions = {f"version.{name}": digest(file) for name, file in files.items()} | {"version.code": code_version()}
