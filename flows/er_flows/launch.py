@@ -24,8 +24,17 @@ SERVER = {
     "PREFECT_SERVER_UI_STATIC_DIRECTORY": "pages",
     "PREFECT_SERVER_UI_API_URL": "/api",
 }
-# A server for one run needs no UI, and must record the last task before it stops.
-FOR_ONE_RUN = {"PREFECT_SERVER_UI_ENABLED": "false", "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.1"}
+# A server for one run needs no UI, schedules or blocks. It writes its tasks in batches, and the last as it stops.
+# Prefect rounds the interval down, so one under a second would keep a core busy.
+FOR_ONE_RUN = {
+    "PREFECT__SERVER_EPHEMERAL": "1",
+    "PREFECT_SERVER_UI_ENABLED": "false",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "5",
+}
 
 
 def prefect_home(project: Project) -> Path:
