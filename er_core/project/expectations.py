@@ -15,6 +15,7 @@ from er_core.project.settings import read_yaml
 from er_core.runtime.digests import digest_text
 from er_core.runtime.files import write_file
 from er_core.runtime.privacy import switch_telemetry_off
+from er_core.runtime.startup import deferring
 
 INTRODUCTION = """\
 # What `er run` and `dvc repro` expect of each table. An entry is any Great Expectations expectation, by `type`, with
@@ -81,7 +82,8 @@ def unmet(frame: pl.DataFrame, entries: list[Any], where: str = "the gates") -> 
     if not entries:
         return []
     switch_telemetry_off()
-    import great_expectations as gx
+    with deferring("altair", "boto3", "scipy.stats"):  # half of the import's time, and few expectations need them
+        import great_expectations as gx
     from great_expectations.data_context.types.base import ProgressBarsConfig
     from great_expectations.exceptions import GreatExpectationsError
     from great_expectations.expectations.registry import get_expectation_impl

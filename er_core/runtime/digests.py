@@ -1,5 +1,7 @@
 """Content hashes of files, folders and this package's code."""
 
+import os
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -11,11 +13,18 @@ PACKAGE = Path(__file__).resolve().parents[1]
 def digest(path: Path) -> str:
     """Hash a file, or a folder's files and their names. `__pycache__` is left out."""
     hasher = xxhash.xxh3_128()
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        name = file.relative_to(path)
-        if "__pycache__" not in name.parts and file.is_file():
-            hasher.update(name.as_posix().encode() + xxhash.xxh3_128_digest(file.read_bytes()))
+    for name, file in _files_in(path) if path.is_dir() else [(".", str(path))] if path.is_file() else []:
+        hasher.update(name.encode() + xxhash.xxh3_128_digest(Path(file).read_bytes()))
     return hasher.hexdigest()
+
+
+def _files_in(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each file's name within the folder, and its path. `Path.rglob` is slow enough to show in every stage's start."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_file():
+            yield prefix + entry.name, entry.path
+        elif entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
+            yield from _files_in(entry.path, f"{prefix}{entry.name}/")
 
 
 def digest_text(text: str) -> str:

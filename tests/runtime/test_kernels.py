@@ -12,7 +12,7 @@ def step(value):
 
 
 def stepped(shell, **variables):
-    code = "from er_core.stepping import step; print(step(1), sum(step.stats.cache_hits.values()))"
+    code = "from er_core.stepping import step; print(step(1), sum(step.dispatcher.stats.cache_hits.values()))"
     return shell(sys.executable, "-B", "-c", code, **variables)
 
 
@@ -38,3 +38,14 @@ def test_a_child_process_does_not_repeat_the_warning(shell):
     code = f"{load}, subprocess, sys; subprocess.run([sys.executable, '-c', '{load}'], check=True)"
     done = shell(sys.executable, "-c", code, HOME=os.devnull, XDG_CACHE_HOME="", NUMBA_CACHE_DIR="")
     assert done.stderr.count("Set NUMBA_CACHE_DIR") == 1
+
+
+def test_numba_is_imported_only_for_a_call_and_its_compiler_only_for_a_new_kernel(shell, tmp_path):
+    code = """if True:
+        import pickle, sys, numpy as np
+        from er_core.core import graph, pairs
+        assert "numba" not in sys.modules and pickle.loads(pickle.dumps(graph._fill)) is graph._fill
+        other = graph.adjacency(3, pairs.Pairs.of(np.array([0]), np.array([2])))[1]
+        print(*other, "numba.np.arraymath" in sys.modules)"""
+    printed = [shell(sys.executable, "-c", code, NUMBA_CACHE_DIR=str(tmp_path)).stdout for _ in range(2)]
+    assert printed == ["2 0 True\n", "2 0 False\n"]

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 
 from er_core.core.arrays import Floats, Ints
-from er_core.runtime.kernels import compiled
+from er_core.runtime.jit import compiled
 
 HIDDEN = 150
 """Units in each direction (table 8 of Kasai et al.). As a constant, it lets the compiler unroll the loops."""
