@@ -200,6 +200,7 @@ stages:
       - work/evaluate
     params:
       - export
+      - columns.types
     outs:
       - results:
           cache: false

@@ -16,7 +16,10 @@ from er_core.match.dtal.embed import FileSpace
 from er_core.params import check_params
 from er_core.pipeline.inputs import checked_truth, load_model, load_sources, matcher_of
 from er_core.pipeline.memory import InMemory
+from er_core.pipeline.stages.publishing import golden_options
+from er_core.prepare.originals import Originals
 from er_core.prepare.rule_codes import find_rules
+from er_core.publish.golden.survivorship_rules import check_options
 from er_core.read import Source, read_labels, read_table, read_truth
 from er_core.read.synonym_files import SynonymSource, read_synonyms
 from er_core.result import Result
@@ -164,6 +167,7 @@ def _run(
     run = InMemory(params, values)
     # Report a mistake in the rules before the long stages run.
     find_rules(tables, run.fetch("validate").schema, params.rules.model_dump())
+    check_options(Originals(run.fetch("validate"), tables), golden_options(params))
     result = Result(run, sources)
     for note in column_notes(run.fetch("evaluate").schema, run.fetch("evaluate").tables):
         log.info("%s", note)

@@ -76,6 +76,28 @@ class Resolve(Section):
 class Export(Section):
     format: Literal["csv", "parquet", "xlsx", "none"] = "csv"
     golden: dict[str, str] = {}
+    trust: list[str] = []
+    groups: list[list[str]] = []
+    find_groups: bool = True
+    database: str | None = None
+    database_schema: str | None = None
+    database_prefix: str = "er_"
+
+    @field_validator("database", mode="before")
+    @classmethod
+    def _holds_no_password(cls, database: Any) -> Any:
+        """This comes before the check of the type, whose message would quote the value."""
+        secret = r"(^|[/:])\w[\w+]+:/|(?i:password|pwd)\s*=|:[^/\\]*@|^env:(?!\w+$)"
+        if database is not None and (not isinstance(database, str) or re.search(secret, database)):
+            raise ValueError("give an SQLite file, or env:NAME with the URL in that variable: settings are logged")
+        return None if database in ("", "none") else database
+
+    @field_validator("database_prefix")
+    @classmethod
+    def _leaves_room_for_a_name(cls, prefix: str) -> str:
+        if len(prefix.encode()) > 50:
+            raise ValueError("a table's name has a limit: give at most 50 bytes")
+        return prefix
 
 
 class Gates(Section):
@@ -158,6 +180,14 @@ class Params(Section):
         if resolve.cardinality != "auto" and "table" in info.data.get("tables", {}):
             raise ValueError("a cardinality is for linking two tables: set it to auto")
         return resolve
+
+    @field_validator("export")
+    @classmethod
+    def _trusts_known_tables(cls, export: Export, info: ValidationInfo) -> Export:
+        tables = info.data.get("tables", export.trust)
+        if unknown := [name for name in export.trust if name not in tables]:
+            raise ValueError(f"there is no table {unknown[0]!r} to trust: choose from {', '.join(tables)}")
+        return export
 
     @property
     def uses_dtal(self) -> bool:

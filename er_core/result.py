@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from html import escape
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,18 +22,24 @@ from er_core.evaluate.report import render
 from er_core.evaluate.stopping import Progress
 from er_core.label.active_learner import ActiveLearner
 from er_core.label.callback import Callback, CallbackSession
+from er_core.params import check_params
 from er_core.pipeline.inspection import draw_audit, explain_pair
 from er_core.pipeline.memory import InMemory
 from er_core.pipeline.stage_call import run_stage
-from er_core.pipeline.stages.publishing import tables_of
+from er_core.pipeline.stages.deciding import outcome_of
+from er_core.pipeline.stages.publishing import DATABASE_TABLES, for_database, golden_options
 from er_core.pipeline.table import STAGES
 from er_core.prepare.originals import Originals
-from er_core.publish.entities import name_entities
+from er_core.publish.entities import Entities, name_entities
 from er_core.publish.exports import questions_sheet
+from er_core.publish.golden.golden_table import Golden, golden
+from er_core.publish.output_tables import output_tables
 from er_core.read import Source, read_frame
 from er_core.read.label_files import EXACT_IDS
-from er_core.read.typed import as_frame
+from er_core.read.typed import as_frame, library_of
 from er_core.runtime import store
+
+_NO_PROJECT = "0" * 16  # the owner of the tables that Python writes, which no project replaces
 
 
 class Result:
@@ -88,14 +95,27 @@ class Result:
 
     @cached_property
     def tables(self) -> dict[str, Any]:
-        """`left`, `right`, `joined` and `golden`, or `table` and `golden`. A frame that you gave keeps its types."""
-        entities = name_entities(self._run.fetch("validate"), self._run.fetch("resolve").frame, None)
-        tables = tables_of(self._run.fetch, entities, self._run.params.export.golden)
-        own = {side: _with_column(source, tables[side].to_series(-1)) for side, source in self._sources.items()}
-        return {
-            name: self._in_callers_format(table) if own.get(name) is None else own[name]
-            for name, table in tables.items()
-        }
+        """Your tables by name, then `joined` and `lookup` for linked ones, `golden` and `lineage`.
+
+        The columns of a frame that you gave keep their types.
+        """
+        from er_core.publish.frame_types import given_columns, with_types
+
+        entity, options = pl.Series(self._entities.ids), golden_options(self._run.params)
+        sources = [self._sources[name] for name in options.tables]
+        given = given_columns(sources)
+        best = golden(self._originals, entity, options, given.keys())
+        tables = output_tables(outcome_of(self._run.fetch), self._originals, options.tables, entity, best)
+        found = {}
+        for (name, table), source in zip_longest(tables.items(), sources):
+            own = _with_column(source, table.frame.to_series(-1))
+            found[name] = with_types(table, self._in_callers_format(table.frame), given) if own is None else own
+        return found
+
+    @property
+    def column_groups(self) -> list[list[str]]:
+        """The columns that a golden record takes from one record, in the form of `export={"groups": ...}`."""
+        return self._golden.groups
 
     @cached_property
     def suspects(self) -> Any:
@@ -103,7 +123,7 @@ class Result:
         answers, learner = self._run.fetch("learn").answers, ActiveLearner(self._run)
         learner.teach(answers)
         order = np.argsort(-(doubt := learner.doubts()), kind="stable")
-        sheet = questions_sheet(Originals(self._run.fetch("validate"), self._run.fetch("tables")), answers.pairs[order])
+        sheet = questions_sheet(self._originals, answers.pairs[order])
         sheet = sheet.with_columns(label=pl.Series(answers.label[order], dtype=pl.Int8).replace(-1, None))
         return self._in_callers_format(
             sheet.drop(EXACT_IDS).insert_column(3, pl.Series("doubt", doubt[order].round(4)))
@@ -139,11 +159,28 @@ class Result:
         return render(self._run.fetch("evaluate"))
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write the files of a project's results/ into a new or empty folder."""
+        """Write the files of a project's results/ into a new or empty folder, and to `export`'s database."""
         if _in_use(path := Path(folder)):
             raise UserError(f"{folder} is in use. Name a new or empty folder.")
         path.mkdir(parents=True, exist_ok=True)
         run_stage(STAGES["publish"], self._run.params, self._run.fetch)(path)
+        if self._run.params.export.database:
+            self.write_back()
+
+    def write_back(self, database: str | PathLike[str] | None = None) -> None:
+        """Write the entities and the golden table to an SQLite file or `env:NAME`: by default, `export`'s database."""
+        from er_core.publish.write_back import Destination, written_back
+
+        params, export = self._run.params, self._run.params.export
+        if database is not None:
+            settings = params.model_dump() | {"export": export.model_dump() | {"database": str(database)}}
+            export = check_params(settings, "the options", {"export.database": "database"}).export
+        if not export.database:
+            raise UserError("Name a database: an SQLite file, or env:NAME for the URL in that variable.")
+        destination = Destination(export.database, _NO_PROJECT, export.database_schema, export.database_prefix)
+        tables = for_database(self._originals.records, self._entities, list(params.tables), self._golden)
+        with written_back(destination, tables, DATABASE_TABLES):
+            pass
 
     def save_model(self, folder: str | PathLike[str]) -> None:
         """Save the model for `model=` or `--model`, into a new or empty folder or over an earlier saved model."""
@@ -151,8 +188,20 @@ class Result:
             raise UserError(f"{folder} is in use, and not by a model. Name a new or empty folder.")
         store.save(self.model, path, sealed=True)
 
+    @cached_property
+    def _originals(self) -> Originals:
+        return Originals(self._run.fetch("validate"), self._run.fetch("tables"))
+
+    @cached_property
+    def _entities(self) -> Entities:
+        return name_entities(self._run.fetch("validate"), self._run.fetch("resolve").frame, None)
+
+    @cached_property
+    def _golden(self) -> Golden:
+        return golden(self._originals, pl.Series(self._entities.ids), golden_options(self._run.params))
+
     def _in_callers_format(self, frame: pl.DataFrame | None) -> Any:
-        library = _library(next(iter(self._sources.values())))
+        library = library_of(next(iter(self._sources.values())))
         if frame is None or library not in ("pandas", "pyarrow"):
             return frame
         return frame.to_pandas() if library == "pandas" else frame.to_arrow()
@@ -160,11 +209,6 @@ class Result:
 
 def _in_use(path: Path) -> bool:
     return path.exists() and (not path.is_dir() or any(path.iterdir()))
-
-
-def _library(source: Source) -> str | None:
-    libraries = {cls.__module__.partition(".")[0] for cls in type(source).__mro__}
-    return next((name for name in ("pandas", "pyarrow", "polars") if name in libraries), None)
 
 
 def _only(source: Source, columns: list[str]) -> pl.DataFrame:
@@ -179,7 +223,7 @@ def _with_column(source: Any, column: pl.Series) -> Any:
     source = as_frame(source)
     if getattr(source, "shape", (None,))[0] != len(column):
         return None
-    match _library(source):
+    match library_of(source):
         case "pandas":
             return source.assign(**{column.name: column.to_numpy()})
         case "pyarrow":

@@ -1,9 +1,11 @@
 import os
 import shutil
+import socket
 import subprocess
 import sysconfig
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +20,8 @@ switch_telemetry_off()
 # No test may reach a server of the person who runs it.
 for name in [name for name in os.environ if name.startswith(("MLFLOW_", "PREFECT_")) and name not in TELEMETRY_OFF]:
     del os.environ[name]
+
+PASSWORD = "s3cret-of-the-night"
 
 # Every Python that the `shell` fixture starts imports this, which notes and stops any attempt to leave the machine.
 WATCH = """
@@ -93,6 +97,43 @@ def register(tmp_path_factory):
     folder = tmp_path_factory.mktemp("register") / "task"
     save_task(generate("people", 300, regime=Dedupe(0.3)), folder)
     return SimpleNamespace(table=folder / "table.csv", truth=folder / "entities.csv")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The URL of a server of the tests' own."""
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not initdb:
+        pytest.skip("PostgreSQL's server is not installed")
+    user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
+    with TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+        free.close()
+        Path(folder, "password").write_text(PASSWORD)
+        if user:
+            shutil.chown(folder, **user)
+
+        def run(program, *arguments):
+            command = [Path(initdb).resolve().with_name(program), "-D", "data", *arguments]
+            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **user)
+
+        run("initdb", "-U", "keeper", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync")
+        run("pg_ctl", "start", "-t", "300", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
+        try:
+            yield f"postgresql://keeper:{PASSWORD}@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture
+def warehouse(postgres, monkeypatch):
+    """A URL whose tables go in a new schema. It is in the variable WAREHOUSE too."""
+    import psycopg
+
+    with psycopg.connect(postgres, autocommit=True) as server:
+        server.execute(f"create schema {(name := f'w{time.time_ns()}')}")
+    monkeypatch.setenv("WAREHOUSE", url := f"{postgres}?options=-csearch_path%3D{name}")
+    return url
 
 
 @pytest.fixture

@@ -95,6 +95,11 @@ def test_labelling(follow, er, demo):
     assert len(read_frame(Path("questions.xlsx"))) == 50
 
 
+def test_outputs(follow):
+    follow("docs/outputs.md")
+    assert Path("warehouse.db").stat().st_size
+
+
 def test_python(follow, demo):
     shutil.copytree(demo, "demo")
     names = follow("docs/python.md")

@@ -27,6 +27,9 @@ SETTING_OF_OPTION = {
     "cardinality": "resolve.cardinality",
     "precision": "resolve.precision",
     "format": "export.format",
+    "trust": "export.trust",
+    "group": "export.groups",
+    "database": "export.database",
     "ignore": "columns.ignore",
     "only": "columns.only",
     "type": "columns.types",
@@ -75,6 +78,10 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     rule("--must-agree", metavar="COL", action="append", help="matches have the same value here, and not a blank")
     rule("--never-differ", metavar="COL", action="append", help="different values here never match; a blank may")
     rule("--same-if", metavar="COL", action="append", help="rows with the same value here, or in A+B, are one entity")
+    out = parser.add_argument_group("golden records").add_argument
+    out("--trust", metavar="TABLE", action="append", help="take values from this table first; repeat for the next")
+    out("--group", metavar="A+B", action="append", help="columns that come from one record; may repeat")
+    out("--database", metavar="WHERE", help="write them to an SQLite file, or env:NAME for a URL; `none` to stop")
     reading = parser.add_argument_group("reading", "These are worked out from the files where they are not given.")
     for option, (metavar, meaning) in READING.items():
         kind = int if option == "header" else str
@@ -86,6 +93,7 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
 def match(args: Namespace, sides: tuple[str, ...]) -> None:
     """Make or update the project, bring its results up to date, and say what was found."""
     from er_core.cli.summary import print_summary
+    from er_core.project.destination import check_database
     from er_core.project.driver import Driver
     from er_core.project.outdated_options import outdated_options
     from er_core.project.refresh import refreshed
@@ -100,6 +108,7 @@ def match(args: Namespace, sides: tuple[str, ...]) -> None:
     settings = change_settings(project, changes, flags)
     if outdated := outdated_options(project, settings.params, changes):
         settings = change_settings(project, changes | dict.fromkeys(outdated), flags)
+    check_database(project, settings.params)
     with refreshed(project, settings, args.labels, redraft=True) as values:
         for option, name in _without_ids(sides, values["tables"]):
             log.info("%s has no `id` column, so ids are made from its rows. %s COL uses your own.", name, option)
@@ -134,6 +143,10 @@ def _changes(options: dict[str, Any], sides: tuple[str, ...]) -> dict[str, Any]:
 
         with model_folder(Project(options["output"].resolve()), changes["model"]) as folder:
             changes["matcher"] = matcher_of(folder)
+    if options["group"]:
+        changes["export.groups"] = [[name.strip() for name in text.split("+")] for text in options["group"]]
+    if options["database"] not in (None, "", "none"):
+        changes["export.database"] = _path_for_settings(Path(options["database"]), options["output"])
     if options["type"]:
         changes["columns.types"] = dict(_column_and_type(text) for text in options["type"])
     return {key: value for key, value in changes.items() if value is not None}

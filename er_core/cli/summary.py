@@ -21,6 +21,7 @@ def update_results(project: Project) -> None:
 def print_summary(project: Project, params: Params) -> None:
     from er_core.evaluate.column_notes import column_notes
     from er_core.evaluate.evaluation import Evaluation
+    from er_core.pipeline.stages.publishing import DATABASE_TABLES, GROUPS
     from er_core.runtime import store
 
     results, evaluation = project["publish"], store.load(Evaluation, project["evaluate"])
@@ -57,8 +58,13 @@ def print_summary(project: Project, params: Params) -> None:
         review = f": er label {shlex.quote(str(project.root))} --review" if metrics["to_review"] else "."
         held = f"The model expects a precision of {metrics['expected_precision']:.1%} (`er audit` checks that)"
         print(f"{held}, with {count('to_review', 'doubtful pair')} to review{review}")
+    if (results / GROUPS).exists() and (groups := json.loads((results / GROUPS).read_bytes())):
+        print(f"A golden record takes these from one record: {'; '.join(map(' + '.join, groups))}.")
     print(f"  Results  {file}\n  Report   {results / 'report.html'}")
     if params.export.format != "none":
         print(f"  Tables   {results / 'tables'}")
+    if params.export.database:
+        names = ", ".join(params.export.database_prefix + name for name in DATABASE_TABLES)
+        print(f"  Database {params.export.database}: {names}")
     if not params.model:
         print(f"To improve them, answer a few questions: er label {shlex.quote(str(project.root))}")

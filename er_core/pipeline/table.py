@@ -128,7 +128,7 @@ _ALL = (
         "Writing the results",
         "pipeline.stages.publishing:publish",
         (HISTORY, "tables", "validate", "block", "learn", "rank", "resolve", "evaluate"),
-        ("export",),
+        ("export", "columns.types"),
     ),
 )
 

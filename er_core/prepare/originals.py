@@ -1,8 +1,9 @@
 """From the rows that the matching code numbers, back to what the user wrote."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import PureWindowsPath
 
 import numpy as np
@@ -14,6 +15,10 @@ from er_core.errors import UserError
 from er_core.prepare.columns import joined
 
 _BRIEF = 200
+_SAMPLE = 10_000
+
+Sources = tuple[tuple[str, ...], ...]
+"""For each table, the columns that hold a value. Several are joined by a space, and a table may have none."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,7 @@ class Heading:
     """What is shown on one line: a field, or a column that is no evidence to the matcher but may be to a person."""
 
     name: str
-    columns: tuple[tuple[str, ...], ...]
+    columns: Sources
     field: str | None
 
 
@@ -57,28 +62,62 @@ class Originals:
         place = np.empty(len(self.table_of), np.int64)
         for number, table in enumerate(self.tables):
             own = pl.DataFrame({"id": table.ids}).with_row_index("place")
-            rows = self.records.rows.select("table", "id").filter(table=number)
-            place[self.table_of == number] = rows.join(own, on="id", maintain_order="left")["place"].to_numpy()
+            ids = self.ids(rows := self._rows[number]).to_frame()
+            place[rows] = ids.join(own, on="id", maintain_order="left")["place"].to_numpy()
         return place
 
     @cached_property
     def headings(self) -> list[Heading]:
         """In the order of the user's columns, with the fields first."""
-        order = [(number, name) for number, table in enumerate(self.tables) for name in table.values.columns]
         fields = self.records.schema.fields
         headings = [Heading(" + ".join(next(filter(None, f.columns))), f.columns, f.name) for f in fields]
-        headings.sort(key=lambda h: min(order.index((n, name)) for n, names in enumerate(h.columns) for name in names))
+        headings.sort(key=lambda heading: self.first_place(heading.columns))
         used = {(n, name) for heading in headings for n, names in enumerate(heading.columns) for name in names}
-        spare = [column for column in order if column not in used]
+        spare = dict.fromkeys(column for column in self._column_places if column not in used)
         for name in dict.fromkeys(name for _, name in spare):
             columns = tuple((name,) if (n, name) in spare else () for n in range(len(self.tables)))
             headings.append(Heading(name, columns, None))
         return headings
 
+    @cached_property
+    def content(self) -> Ints:
+        """A hash of each row's values, in 32 bits. It draws samples and breaks ties, whatever the order of the rows."""
+        return self.records.rows["hash"].str.head(8).str.to_integer(base=16, dtype=pl.UInt32).to_numpy()
+
+    @cached_property
+    def _column_places(self) -> dict[tuple[int, str], int]:
+        columns = [(number, name) for number, table in enumerate(self.tables) for name in table.values.columns]
+        return {column: place for place, column in enumerate(columns)}
+
+    @cached_property
+    def _rows(self) -> list[Ints]:
+        """Each table's rows."""
+        ends = np.cumsum([len(table.ids) for table in self.tables])
+        return np.split(np.argsort(self.table_of, kind="stable"), ends[:-1])
+
+    @cached_property
+    def _stacked_place(self) -> pl.Series:
+        starts = np.cumsum([0, *(len(table.ids) for table in self.tables)])
+        return pl.Series(starts[self.table_of] + self.place, dtype=pl.UInt32)
+
+    @cached_property
+    def samples(self) -> list[Ints]:
+        """Up to ten thousand rows of each table, in an order that their content decides."""
+        return [rows[lowest(self.content[rows], _SAMPLE)] for rows in self._rows]
+
+    def first_place(self, columns: Sources) -> int:
+        """Where the first of these columns of each table stands, among all the tables' columns."""
+        return min(self._column_places[number, name] for number, names in enumerate(columns) for name in names)
+
+    def by_row(self, columns: Sequence[pl.Series]) -> pl.Series:
+        """A column of each table in the user's order, as one column in the order of `records.rows`."""
+        return pl.concat([column.alias("") for column in columns], rechunk=True).gather(self._stacked_place)
+
     def rows_in_order(self, table: int) -> Ints:
         """A table's rows, as the user has them."""
-        rows = np.flatnonzero(self.table_of == table)
-        return rows[np.argsort(self.place[rows])]
+        rows = np.empty_like(self._rows[table])
+        rows[self.place[self._rows[table]]] = self._rows[table]
+        return rows
 
     def row_of(self, table: int, record_id: str) -> int:
         found = np.flatnonzero((self.records.rows["id"] == record_id).to_numpy() & (self.table_of == table))
@@ -122,9 +161,22 @@ class Originals:
         return lines
 
 
-def free_name(name: str, taken: Sequence[str]) -> str:
-    """A name for a column of ours among the user's. Spreadsheets and databases are blind to case."""
-    used = {other.casefold() for other in taken}
-    return next(
-        free for n in range(len(taken) + 1) if (free := f"{name}_{n + 1}" if n else name).casefold() not in used
-    )
+def lowest(hashes: Ints, size: int) -> Ints:
+    """The places of the `size` lowest hashes, from the lowest up."""
+    limit = np.partition(hashes, size)[size] if len(hashes) > size else np.inf
+    places = np.flatnonzero(hashes <= limit)
+    return places[np.argsort(hashes[places], kind="stable")][:size]
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """A name for a column of ours among the user's."""
+    return free_names([name], taken)[0]
+
+
+def free_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """The names, with a number after each that is taken. Spreadsheets and databases are blind to case."""
+    used, found = {other.casefold() for other in taken}, []
+    for name in names:
+        found.append(next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name).casefold() not in used))
+        used.add(found[-1].casefold())
+    return found

@@ -26,6 +26,7 @@ from er_core.project import gates
 from er_core.project.answered_sheets import rescue_review
 from er_core.project.audit_store import stored_audit
 from er_core.project.backup import restore
+from er_core.project.destination import writing_back
 from er_core.project.folder import Project
 from er_core.project.history import EXPERIMENT, remember
 from er_core.project.label_store import stored_labels
@@ -135,7 +136,10 @@ class Driver:
         return load_input(self.project, self.params, name)
 
     def _publish(self, folder: Path) -> None:
-        """The history is written before the results are, so that an id that anyone has seen is never issued again."""
+        """The history is written before the database commits, and that before the results are replaced.
+
+        So an id that anyone has seen is never issued again, and a database that fails leaves all three as they were.
+        """
         if not self.gated and (refusal := standing_refusal(self.project)):
             raise UserError(refusal)
         restore(self.project)
@@ -144,7 +148,7 @@ class Driver:
             save_ledgers(self.project, ledgers)
         self.recogniser = recogniser_of(self.project, self.params, ledgers)
         rescue_review(self.project, self.params)
-        entities = run_stage(STAGES["publish"], self.params, self.fetch, self.project["cache"])(folder)
+        published = run_stage(STAGES["publish"], self.params, self.fetch, self.project["cache"])(folder)
         if (review := self.fetch("evaluate").review) is not None:
             write_table(with_sheet_marks(self.recogniser, review), folder / "review.csv")
         if gates.in_experiment():
@@ -153,9 +157,10 @@ class Driver:
         if self.gated:
             # DVC skips `validate` for tables that it has seen, however long ago.
             gates.gate_tables(self.project, self.params, self.fetch("tables"))
-            gates.gate_entities(self.project, self.params, entities)
-        remember(self.project, entities, self.fetch("tables"))
-        note_history(self.project)
+            gates.gate_entities(self.project, self.params, published.entities)
+        with writing_back(self.project, self.params, published):
+            remember(self.project, published.entities, self.fetch("tables"))
+            note_history(self.project)
         lift_refusal(self.project)
 
     def _load(self, name: str) -> Any:

@@ -20,6 +20,7 @@ PLACES = {
     "audit": "data/audit",
     "versions": "data/versions",
     "issued": "data/entity-ids.json",
+    "owner": "data/database-owner",
     "truth": "data/truth",
     "model": "data/model",
     "sources": "data/sources",

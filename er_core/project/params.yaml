@@ -71,6 +71,12 @@ resolve:
 export:
   format: csv  # or parquet, xlsx, none
   golden: {}   # which value a golden record takes, if not the commonest: {name: longest, email: "latest:updated"}
+  trust: []    # tables whose values come before the commonest, the most trusted first, such as [right, left]
+  groups: []   # columns that come from one record, such as [[street, city, zip]]; a group of one stands alone
+  find_groups: true  # whether groups among the other columns are found from their values
+  database: null     # also write the results to an SQLite file, or to env:NAME, whose URL is in that variable
+  database_schema: null  # for PostgreSQL; with none, the connection's own
+  database_prefix: er_   # the tables are er_entities, er_golden and er_changes
 
 # How far `er run` and `dvc repro` let things move from the last good run before they stop. 1 allows anything.
 gates:

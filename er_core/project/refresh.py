@@ -9,7 +9,9 @@ from er_core.core.labels import checked_labels
 from er_core.identity.marked_pairs import check_given, for_tables
 from er_core.params import Params
 from er_core.pipeline.stage_call import run_stage
+from er_core.pipeline.stages.publishing import golden_options
 from er_core.pipeline.table import STAGES
+from er_core.prepare.originals import Originals
 from er_core.prepare.rule_codes import find_rules
 from er_core.project import snapshots
 from er_core.project.backup import restore
@@ -22,6 +24,7 @@ from er_core.project.registry import SCHEME
 from er_core.project.relocation import relocate
 from er_core.project.scaffold import write_scaffold
 from er_core.project.settings import Settings
+from er_core.publish.golden.survivorship_rules import check_options
 from er_core.read import read_labels
 from er_core.runtime.files import write_file
 from er_core.runtime.progress import bar
@@ -53,6 +56,7 @@ def refreshed(
             with bar(STAGES["validate"].description):
                 values["validate"] = run_stage(STAGES["validate"], params, values.__getitem__)
             find_rules(tables, values["validate"].schema, params.rules.model_dump())
+            check_options(Originals(values["validate"], tables), golden_options(params))
 
         if settings.text:
             write_file(project["params"], settings.text)
@@ -81,6 +85,10 @@ def refreshed(
 def _inputs(project: Project, params: Params, labels: Path | None) -> list[Path]:
     """The user's files that hold records, or words of them."""
     paths = [*(table.path for table in params.tables.values()), params.truth, params.model, params.vectors]
-    named = [path for path in (*paths, *params.sources) if path and not path.startswith(("env:", SCHEME))]
+    named = [
+        path
+        for path in (*paths, *params.sources, params.export.database)
+        if path and not path.startswith(("env:", SCHEME))
+    ]
     files = [*map(project.locate, named), *([labels] if labels else [])]
     return [file for file in files if not project.holds(file)]

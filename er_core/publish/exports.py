@@ -53,11 +53,18 @@ def _write_parquet(frame: pl.DataFrame, file: BinaryIO) -> None:
 def _write_csv(frame: pl.DataFrame, file: BinaryIO) -> None:
     """A cell that would be a formula gets an apostrophe. Excel takes text for UTF-8 only after a byte-order mark."""
     names = _as_text(pl.Series(frame.columns))
-    columns = [_as_text(column.alias("")) if column.dtype == pl.String else column.alias("") for column in frame]
-    texts = (text for text in (names, *columns) if text.dtype == pl.String)
+    columns = [_guarded(column.alias("")) for column in frame]
+    texts = [text for text in (names, *columns) if text.dtype == pl.String]
+    texts += [column.dtype.categories for column in columns if isinstance(column.dtype, pl.Enum)]
     marked = any(text.str.len_bytes().sum() != text.str.len_chars().sum() for text in texts)
     names.to_frame().transpose().write_csv(file, include_header=False, include_bom=marked)
     pl.DataFrame({str(place): column for place, column in enumerate(columns)}).write_csv(file, include_header=False)
+
+
+def _guarded(column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.Enum) and column.dtype.categories.str.contains(_FORMULA).any():
+        column = column.cast(pl.String)
+    return _as_text(column) if column.dtype == pl.String else column
 
 
 def _as_text(cells: pl.Series) -> pl.Series:

@@ -1,21 +1,28 @@
-"""The user's own data with the result in it: each table with an entity id, the two joined, and golden records."""
+"""The user's own data with the result in it: each table with an entity id, the tables joined, and golden records."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import polars as pl
 
-from er_core.prepare.originals import Originals
-from er_core.publish.golden import golden
-from er_core.publish.joined import joined, with_entities
+from er_core.prepare.originals import Originals, free_names
+from er_core.publish.golden.golden_table import Golden
+from er_core.publish.joined import Joiner, OutputTable
 from er_core.resolve.outcome import Outcome
+
+_OURS = ("joined", "lookup", "golden", "lineage")
 
 
 def output_tables(
-    outcome: Outcome, originals: Originals, entity: pl.Series, rules: Mapping[str, str]
-) -> dict[str, pl.DataFrame]:
-    """`left`, `right`, `joined` and `golden`, or `table` and `golden`. `entity` is by position in `records.rows`."""
-    sides = ("left", "right") if outcome.records.linking else ("table",)
-    tables = {side: with_entities(originals, number, entity) for number, side in enumerate(sides)}
+    outcome: Outcome, originals: Originals, names: Sequence[str], entity: pl.Series, golden: Golden
+) -> dict[str, OutputTable]:
+    """Each of the user's tables by its name, and then ours. `entity` is by position in `records.rows`.
+
+    `lookup` is for linked tables, and `joined` for two of them.
+    """
+    joiner = Joiner(outcome, originals, names, entity)
+    tables = {name: joiner.with_entities(number) for number, name in enumerate(free_names(names, _OURS))}
     if outcome.records.linking:
-        tables["joined"] = joined(outcome, originals, entity)
-    return tables | {"golden": golden(originals, entity, rules)}
+        if len(names) == 2:
+            tables["joined"] = joiner.joined(0, 1)
+        tables["lookup"] = joiner.lookup(0)
+    return tables | {"golden": OutputTable(golden.table, golden.sources), "lineage": OutputTable(golden.lineage, {})}

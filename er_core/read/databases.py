@@ -25,7 +25,7 @@ def read_query(name: str, database: str, query: str, encoding: str | None = None
     """The rows of a query on an SQLite file, or on `env:NAME`, the database whose URL is in that variable."""
     from sqlalchemy.exc import SQLAlchemyError
 
-    url = _url(database)
+    url = database_url(database)
     try:
         with _read_only(url, encoding) as connection:
             result = connection.exec_driver_sql(query, execution_options={"no_parameters": True})
@@ -37,7 +37,7 @@ def read_query(name: str, database: str, query: str, encoding: str | None = None
                 for rows in result.partitions(_BATCH)
             ]
     except (SQLAlchemyError, ImportError, UnicodeError) as error:
-        cause = _without_credentials(str(getattr(error, "orig", error)).strip().partition("\n")[0], url)
+        cause = first_line_of(error, url)
         remedy = "Check the database and the query, which must be one SELECT and runs read-only."
         if "invalid byte sequence" in cause:
             remedy = "Give the --encoding of the database's text, such as cp1252."
@@ -60,6 +60,8 @@ def _read_only(url: "URL", encoding: str | None) -> Iterator["Connection"]:
     from sqlalchemy import NullPool, create_engine
 
     backend, arguments = url.get_backend_name(), {}
+    if backend == "sqlite":
+        url = url.set(database=Path(url.database or "").resolve().as_uri(), query={"mode": "ro", "uri": "true"})
     if backend == "postgresql":
         from er_core.read.postgresql import client_encoding, prepare_connection
 
@@ -79,7 +81,8 @@ def _read_only(url: "URL", encoding: str | None) -> Iterator["Connection"]:
         yield connection
 
 
-def _url(database: str) -> "URL":
+def database_url(database: str) -> "URL":
+    """That of an SQLite file, or the one in the variable of `env:NAME`."""
     from sqlalchemy import URL, make_url
     from sqlalchemy.exc import ArgumentError
 
@@ -98,13 +101,14 @@ def _url(database: str) -> "URL":
         if "@" in (url.host or ""):
             raise UserError(f"The URL in {variable} has an @ in its password. Write that as %40.")
     if url.get_backend_name() == "sqlite":
-        file = Path(url.database or "").expanduser().resolve().as_uri()
-        return url.set(database=file, query={"mode": "ro", "uri": "true"})
+        return URL.create("sqlite", database=url.database and str(Path(url.database).expanduser()))
     return url.set(drivername="postgresql+psycopg") if url.get_backend_name() in ("postgres", "postgresql") else url
 
 
-def _without_credentials(message: str, url: "URL") -> str:
+def first_line_of(error: Exception, url: "URL") -> str:
+    """What the driver said, without the URL's credentials. Later lines may quote rows."""
+    message = str(getattr(error, "orig", error)).strip().partition("\n")[0]
     secrets = {url.password, url.username, *(value for values in url.normalized_query.values() for value in values)}
-    for secret in sorted(filter(None, secrets - {"ro", "true"}), key=len, reverse=True):
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
         message = message.replace(secret, "***")
     return message

@@ -29,7 +29,7 @@ def read_typed(name: str, source: Any, packed: int | None = None) -> Sheet:
 
 def as_frame(source: Any) -> Any:
     """A series or an Arrow array as a table of one column, in the same library. Anything else is left as it is."""
-    if hasattr(source, "columns"):
+    if isinstance(source, pl.LazyFrame) or hasattr(source, "columns"):
         return source
     if hasattr(source, "to_frame"):
         return source.to_frame(name=_LONE_COLUMN if source.name in (None, "") else source.name)
@@ -39,6 +39,12 @@ def as_frame(source: Any) -> Any:
         is_table = pa.types.is_struct(source.type)
         return pa.Table.from_struct_array(source) if is_table else pa.table({_LONE_COLUMN: source})
     return source
+
+
+def library_of(source: Any) -> str | None:
+    """That of a frame, or None for a path."""
+    libraries = {cls.__module__.partition(".")[0] for cls in type(source).__mro__}
+    return next((name for name in ("pandas", "pyarrow", "polars") if name in libraries), None)
 
 
 def _columns(name: str, source: Any) -> list[pl.Series]:

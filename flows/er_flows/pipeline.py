@@ -77,7 +77,8 @@ def _run(project: Project, after_a_failure: bool) -> str | None:
 @task(cache_policy=NO_CACHE)
 def run_stage(pipeline: Any, project: Project, params: Params, name: str) -> Any:
     """DVC, not Prefect, knows whether a stage is up to date, and records every output wherever it was made."""
-    force = name == "publish" and (project["publish"] / EXPERIMENT).exists()
+    # DVC cannot see whether the database still holds the results, or is still the same database.
+    force = name == "publish" and ((project["publish"] / EXPERIMENT).exists() or bool(params.export.database))
     stage, driver = STAGES.get(name), Driver(project, params)
     try:
         if stage and stage.enabled(params) and (stage.on_gpu(params) or "labels" in stage.needs):

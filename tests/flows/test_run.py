@@ -27,10 +27,25 @@ ROUNDS = ["round 0", "round 1", "round 2"]
 def first(bare_shell, shops, tmp_path_factory, contents):
     shell = bare_shell
     folder = tmp_path_factory.mktemp("flow") / "my $HOME 50%20 [a]?#:@"
-    shell("er", "link", shops.left, shops.right, "-o", folder, "--truth", shops.truth, "--budget", 20)
+    database = folder.with_name("warehouse.db")
+    shell(
+        "er",
+        "link",
+        shops.left,
+        shops.right,
+        "-o",
+        folder,
+        "--truth",
+        shops.truth,
+        "--budget",
+        20,
+        "--database",
+        database,
+    )
     in_process = contents(folder / "results")
     for name in ("results", "work"):
         shutil.rmtree(folder / name)
+    database.unlink()
     printed = shell("er", "run", folder)
     return SimpleNamespace(project=Project(folder), in_process=in_process, printed=printed, tasks=tasks(folder))
 
@@ -53,6 +68,12 @@ def runs(uri):
 def test_the_flow_gives_the_same_results_with_a_task_for_each_stage(first, contents):
     assert contents(first.project["publish"]) == first.in_process
     assert first.tasks == dict.fromkeys(["code", *STAGES, *ROUNDS, "questions", "track"], "Completed")
+
+
+def test_the_flow_writes_to_the_database(first):
+    with closing(sqlite3.connect(first.project.root.with_name("warehouse.db"))) as database:
+        found = pd.read_sql("select * from er_entities", database)
+    assert len(found) == first.in_process["entities.csv"].count(b"\n") - 1
 
 
 def test_a_run_prints_no_librarys_noise_and_leaves_no_server(first):

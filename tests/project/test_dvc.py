@@ -5,6 +5,7 @@ import re
 import shutil
 
 import polars as pl
+import psycopg
 import pytest
 
 from er_core.pipeline.table import STAGES
@@ -60,6 +61,22 @@ def test_a_new_label_reruns_learn_and_what_follows(shell, shops, project):
     with (project / "data/labels.csv").open("a") as file:
         print(shops.truth.read_text().splitlines()[1] + ",0,,,,,,,,", file=file)
     assert reproduce(shell, project) == ["learn", "rank", "baselines", "resolve", "evaluate", "publish"]
+
+
+def test_dvc_writes_to_the_database_unless_that_fails_or_it_is_an_experiment(shell, project, warehouse, contents):
+    def entities():
+        with psycopg.connect(warehouse) as database:
+            return database.execute("select count(*) from er_entities").fetchone()[0]
+
+    results, wrong = contents(project / "results"), warehouse.replace("night", "day")
+    (project / "params.yaml").write_text(change_settings(Project(project), {"export.database": "env:WAREHOUSE"}).text)
+    failed = shell("dvc", "repro", cwd=project, status=255, WAREHOUSE=wrong)
+    assert "password authentication failed" in failed.stderr and "s3cret" not in failed.stdout + failed.stderr
+    assert contents(project / "results") == results
+    shell("dvc", "repro", cwd=project, WAREHOUSE=warehouse)
+    assert entities() == len(read_frame(project / "results/entities.csv"))
+    shell("er", "stage", "publish", cwd=project, WAREHOUSE=wrong, DVC_EXP_BASELINE_REV="x")
+    assert not any(b"s3cret" in content for content in contents(project).values())
 
 
 def test_a_change_to_our_code_makes_every_stage_stale(shell, project):

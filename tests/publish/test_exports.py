@@ -26,3 +26,10 @@ def test_typed_files_hold_every_value_exactly(tmp_path, name):
     assert read_frame(file).to_dicts() == read_frame(FRAME).to_dicts()
     if name == "t.xlsx":
         assert b"<f" not in zipfile.ZipFile(file).read("xl/worksheets/sheet1.xml")
+
+
+def test_a_columns_name_in_the_lineage_is_no_formula(tmp_path):
+    write_table(
+        pl.DataFrame({"column": pl.Series(["=é", "b"], dtype=pl.Enum(["=é", "b"]))}), file := tmp_path / "t.csv"
+    )
+    assert file.read_text(encoding="utf-8") == "\ufeffcolumn\n'=é\nb\n"

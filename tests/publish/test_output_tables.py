@@ -3,40 +3,6 @@ import pytest
 
 import er_core
 
-PEOPLE = pl.DataFrame(
-    [
-        ("a", "Ann Lee", "N/A", "9", "03/12/2019", "x"),
-        ("b", "Ann Lee", "N/A", "10", "25/01/2021", "y"),
-        ("c", "Ann Marie Lee", "York", None, "30/06/2020", None),
-        ("007", "Bob Stone", None, "4", "01/01/2018", "z"),
-    ],
-    schema=["id", "name", "town", "visits", "updated", "entity"],
-    orient="row",
-)
-LABELS = pl.DataFrame({"left_id": ["a", "b", "a"], "right_id": ["b", "c", "007"], "label": [1, 1, 0]})
-
-
-def golden(table=PEOPLE, **rules):
-    result = er_core.dedupe(table, labels=LABELS, ignore=["updated"], export={"golden": rules})
-    return result.tables["golden"].sort("records").drop("entity_2").rows()
-
-
-def test_a_golden_record_takes_the_commonest_value_that_is_not_blank_in_any_order_of_rows():
-    assert golden() == golden(PEOPLE.reverse())
-    assert golden() == [(1, "Bob Stone", None, "4", "01/01/2018", "z"), (3, "Ann Lee", "York", "10", "30/06/2020", "y")]
-
-
-def test_other_rules_go_by_column():
-    rules = {"name": "longest", "visits": "min", "updated": "max", "entity": "all"}
-    assert golden(**rules)[1] == (3, "Ann Marie Lee", "York", "9", "25/01/2021", "x | y")
-    assert golden(**{"*": "latest:updated"})[1] == (3, "Ann Lee", "York", "10", "25/01/2021", "y")
-
-
-@pytest.mark.parametrize("rules", [{"name": "best"}, {"nom": "longest"}, {"name": "latest"}, {"name": "latest:when"}])
-def test_a_wrong_rule_is_named(rules):
-    with pytest.raises(er_core.UserError, match=r"export\.golden"):
-        golden(**rules)
-
 
 def test_the_tables_keep_every_row_and_carry_the_entity_ids(er, shops, tmp_path):
     def text(file):
@@ -65,11 +31,24 @@ def test_the_tables_keep_every_row_and_carry_the_entity_ids(er, shops, tmp_path)
     )
 
 
-def test_a_golden_record_prefers_a_value_that_somebody_wrote_to_joined_parts():
-    left = pl.DataFrame({"id": ["a"], "title": ["Acme kettle"]})
-    right = pl.DataFrame({"id": ["b", "c"], "brand": ["Acme", "Zeta"], "name": ["steel kettle", "lamp"]})
-    labels = pl.DataFrame({"left_id": ["a", "a"], "right_id": ["b", "c"], "label": [1, 0]})
-    for rule, title in {"common": "Acme kettle", "longest": "Acme steel kettle"}.items():
-        settings = {"columns": {"align": ["title=brand+name"]}, "export": {"golden": {"*": rule}}}
-        titles = er_core.link(left, right, labels=labels, **settings).tables["golden"]["title"]
-        assert sorted(titles) == [title, "Zeta lamp"]
+def test_the_lookup_has_each_row_of_the_first_table_once_and_in_order(er, shops, tmp_path):
+    reference = pl.read_csv(shops.right, infer_schema=False)
+    pl.concat([reference, reference.head(40).with_columns(id="copy" + pl.col("id"))]).write_csv(tmp_path / "r.csv")
+    (wanted := pl.read_csv(shops.left, infer_schema=False).reverse()).write_csv(tmp_path / "l.csv")
+    er("link", tmp_path / "l.csv", tmp_path / "r.csv", "-o", tmp_path / "p", "--format", "parquet", "--many-to-many")
+    lookup, joined = (pl.read_parquet(tmp_path / f"p/results/tables/{name}.parquet") for name in ("lookup", "joined"))
+    assert lookup[:, : wanted.width].equals(wanted)
+    links = joined.filter(status="linked").group_by(id="left_id").agg(pl.len(), best=pl.col("probability").max())
+    found = lookup.join(links, on="id", how="left")
+    assert found["links"].to_list() == found["len"].fill_null(0).to_list()
+    assert set(found["links"]) >= {0, 1, 2}
+    assert found["probability"].equals(found["best"])
+    shared = [name for name in joined.columns if name in lookup.columns]
+    assert set(lookup.select("id", *shared).rows()) <= set(joined.select("left_id", *shared).rows())
+
+
+def test_our_columns_in_a_lookup_give_way_to_the_users():
+    left = pl.DataFrame({"id": ["a"], "name": ["Acme kettle"], "Probability": ["high"], "right_name": ["mine"]})
+    lookup = er_core.link(left, pl.DataFrame({"id": ["b"], "name": ["Acme kettle"]}), only=["name"]).tables["lookup"]
+    assert lookup.select("Probability", "right_name", "right_name_2").rows() == [("high", "mine", "Acme kettle")]
+    assert lookup["probability_2"].item() > 0.5

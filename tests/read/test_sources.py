@@ -1,13 +1,7 @@
 """Tables that are a pattern of files, or a query on SQLite or a real PostgreSQL."""
 
-import os
-import shutil
-import socket
 import sqlite3
-import subprocess
 from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 import pytest
@@ -56,32 +50,6 @@ def test_a_query_on_sqlite_makes_no_file(tmp_path, monkeypatch, query):
     with pytest.raises(UserError, match="one SELECT"):
         read_table("crm.db", ReadOptions(query=query))
     assert [file.name for file in tmp_path.iterdir()] == ["crm.db"]
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    """The URL of a server of the test's own."""
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not initdb:
-        pytest.skip("PostgreSQL's server is not installed")
-    user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
-    with TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-        free.close()
-        Path(folder, "password").write_text(PASSWORD)
-        if user:
-            shutil.chown(folder, **user)
-
-        def run(program, *arguments):
-            command = [Path(initdb).resolve().with_name(program), "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **user)
-
-        run("initdb", "-U", "keeper", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync")
-        run("pg_ctl", "start", "-t", "300", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
-        try:
-            yield f"postgresql://keeper:{PASSWORD}@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "stop", "-m", "immediate")
 
 
 def test_each_run_queries_postgresql_afresh_and_keeps_no_credentials(

@@ -1,39 +1,53 @@
 """The `publish` stage: write the result files."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
+from er_core.core.records import Records
 from er_core.evaluate.report import render
+from er_core.params import Params
 from er_core.pipeline.stage_call import StageInputs
 from er_core.pipeline.stages.deciding import outcome_of
 from er_core.prepare.originals import Originals
 from er_core.publish.entities import Entities, name_entities
 from er_core.publish.exports import write_table
+from er_core.publish.golden.golden_table import Golden, golden
+from er_core.publish.golden.survivorship_rules import GoldenOptions
 from er_core.publish.output_tables import output_tables
 from er_core.runtime import store
 
-SIDES = ("left", "right")
+GROUPS = "column_groups.json"
+DATABASE_TABLES = {"golden": 1, "entities": 2, "changes": 0}
+"""What `export.database` gets, and how many of each table's first columns are its primary key."""
 
 
-def publish(inputs: StageInputs) -> Callable[[Path], Entities]:
-    """Return a function that writes the results into an empty folder, and returns the entities for the history.
+@dataclass(frozen=True)
+class Published:
+    """The entities for the history and, if there is an `export.database`, the tables for that."""
 
-    The driver then replaces `results/` with that folder.
+    entities: Entities
+    for_database: dict[str, pl.DataFrame]
+
+
+def publish(inputs: StageInputs) -> Callable[[Path], Published]:
+    """Return a function that writes the results into an empty folder.
+
+    The driver then writes to the database, and replaces `results/` with that folder.
     """
     records, frame, evaluation = inputs["validate"], inputs["resolve"].frame, inputs["evaluate"]
     entities = name_entities(records, frame, inputs["history"])
+    export, options = inputs.setting("export"), golden_options(inputs.params)
 
-    def write(folder: Path) -> Entities:
+    def write(folder: Path) -> Published:
         if "cluster" in frame.columns:
             entities.frame(records, 0).rename({"entity": "cluster"}).write_csv(folder / "clusters.csv")
         else:
             frame.write_csv(folder / "links.csv")
-            sides = (entities.frame(records, n).with_columns(table=pl.lit(side)) for n, side in enumerate(SIDES))
-            pl.concat(sides).select("table", "id", "entity").write_csv(folder / "entities.csv")
+            _entities_table(records, entities, options.tables).write_csv(folder / "entities.csv")
         entities.changes.write_csv(folder / "changes.csv")
         inputs["learn"].labels.write_csv(folder / "labels.csv")
         (folder / "metrics.json").write_text(json.dumps(evaluation.metrics, indent=2) + "\n", encoding="utf-8")
@@ -45,17 +59,32 @@ def publish(inputs: StageInputs) -> Callable[[Path], Entities]:
             evaluation.baselines.write_csv(folder / "baselines.csv")
         if evaluation.review is not None:
             write_table(evaluation.review, folder / "review.csv")
-        if (export := inputs.setting("export")).format != "none":
-            (folder / "tables").mkdir()
-            for name, table in tables_of(inputs.__getitem__, entities, export.golden).items():
-                write_table(table, folder / "tables" / f"{name}.{export.format}")
         store.save(inputs["rank"].model, folder / "model", sealed=True)
-        return entities
+        if export.format == "none" and not export.database:
+            return Published(entities, {})
+        originals, entity = Originals(records, inputs["tables"]), pl.Series(entities.ids)
+        best = golden(originals, entity, options)
+        (folder / GROUPS).write_text(json.dumps(best.groups, indent=2) + "\n", encoding="utf-8")
+        if export.format != "none":
+            tables = output_tables(outcome_of(inputs.__getitem__), originals, options.tables, entity, best)
+            for name, table in tables.items():
+                write_table(table.frame, folder / "tables" / f"{name}.{export.format}")
+        return Published(entities, for_database(records, entities, options.tables, best) if export.database else {})
 
     return write
 
 
-def tables_of(fetch: Callable[[str], Any], entities: Entities, rules: Mapping[str, str]) -> dict[str, pl.DataFrame]:
-    """The output tables, by name: the user's rows with entity ids, and the golden records."""
-    outcome = outcome_of(fetch)
-    return output_tables(outcome, Originals(outcome.records, fetch("tables")), pl.Series(entities.ids), rules)
+def golden_options(params: Params) -> GoldenOptions:
+    export, types = params.export, params.columns.types
+    return GoldenOptions(tuple(params.tables), export.golden, export.trust, export.groups, export.find_groups, types)
+
+
+def for_database(records: Records, entities: Entities, names: Sequence[str], best: Golden) -> dict[str, pl.DataFrame]:
+    """The `DATABASE_TABLES`. `version` lets a reader tell new changes from those that it has seen."""
+    changes = entities.changes.with_columns(version=pl.lit(entities.version, pl.Int64))
+    return {"golden": best.table, "entities": _entities_table(records, entities, names), "changes": changes}
+
+
+def _entities_table(records: Records, entities: Entities, names: Sequence[str]) -> pl.DataFrame:
+    tables = (entities.frame(records, number).with_columns(table=pl.lit(name)) for number, name in enumerate(names))
+    return pl.concat(tables).select("table", "id", "entity")

@@ -7,8 +7,9 @@ from er_core.errors import UserError
 from er_core.pipeline.table import INPUTS
 from er_core.project.folder import Project
 from er_core.project.scaffold import write_scaffold
+from er_core.project.settings import change_settings
 from er_core.runtime.digests import code_version
-from er_core.runtime.files import replace_folder
+from er_core.runtime.files import replace_folder, write_file
 
 CODE = "code-version"
 OWNER = "project-folder"
@@ -46,5 +47,8 @@ def restore(project: Project, run_id: str, target: Project) -> bool:
         raise UserError(f"{project.root} has kept no one run whose id starts with {run_id!r}. The latest are: {known}.")
     target.check_free()
     shutil.copytree(found[0], target.root, ignore=shutil.ignore_patterns(CODE, OWNER), dirs_exist_ok=True)
+    # A past result must not replace today's in the database.
+    if text := change_settings(target, {"export.database": None}).text:
+        write_file(target["params"], text)
     write_scaffold(target)
     return (found[0] / CODE).read_text(encoding="utf-8") == code_version()

@@ -1,0 +1,1 @@
+"""Golden records: one row for each entity, made of its records' best values."""
