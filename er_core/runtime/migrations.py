@@ -61,7 +61,10 @@ def _each_class(node: Any, step: Callable[[str, Node, Path], tuple[str, Node]], 
 
 
 def _from_1(name: str, fields: Node, folder: Path) -> tuple[str, Node]:
-    """The similarity matcher's parts took the field's terms, and came to list their features."""
+    """The similarity matcher's parts took the field's terms, and came to list their features.
+
+    An audit drew no distant pairs, so it gets a stratum of those with no questions.
+    """
 
     def length(node: Node) -> int:
         return len(np.load(folder / Path(node["array"]).name, allow_pickle=False))
@@ -74,6 +77,10 @@ def _from_1(name: str, fields: Node, folder: Path) -> tuple[str, Node]:
         case "Model" if "prior" in fields:
             fields.pop("features")
             return name, _renamed(fields, agreements="match_weights", lessons="updates")
+        case "Sample":
+            fields.pop("reach")
+            distant = {"class": "Stratum", "fields": {"part": "distant", "size": 10**12, "doubt": -20.0, "depth": 1}}
+            return name, fields | {"strata": [*fields["strata"], distant]}
         case "Network":
             first = length(fields["weights"][0]) == len(_PAIR)
             return name, fields | {"features": _PAIR if first else _CONTEXT + _SHARED + _WEIGHTS + _PAIR}

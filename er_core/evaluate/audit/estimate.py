@@ -2,24 +2,28 @@
 
 A hundred answers cannot bound the errors among a million rejected pairs by counting alone. So the strata share a
 calibration curve, from the model's log odds of an error to the true error rate, with an unknown intercept and slope.
-Each stratum's own rate has a Beta prior around that curve, weak enough for its answers to override it.
+Distant pairs are too many for any curve, so their matches are an unknown multiple of those missed nearby.
+Each stratum's own rate has a Beta prior around that, weak enough for its answers to override it.
 """
 
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from er_core.core.arrays import Bools, Floats, Ints
 from er_core.core.logistic import sigmoid
-from er_core.evaluate.audit.strata import Sample, Stratum
+from er_core.evaluate.audit.second_search import THINNING
+from er_core.evaluate.audit.strata import Sample
 
 _DRAWS = 4000
 _INTERCEPT_DEVIATION = 2.0  # in log odds
 _SLOPES = 0.55, 2.5
-_CONFIDENT_ERRORS = 1e-4, 0.3  # the share of matches that are wrong however sure the model is
-_MISSES_PER_CONFIDENT_ERROR = 0.15  # confidently rejected true matches, for each confident false match
-_PRIOR_STRENGTH = 1.0  # the curve is worth as much as this many mistakes seen in a stratum
-_LEAST_REACH = 0.5  # the second search's recall on the matches lost in blocking, at least, as a share of `reach`
+_CONFIDENT_ERRORS = 1e-4, 1.0  # the share of matches that are wrong however sure the model is
+_MISSES_PER_CONFIDENT_ERROR = 0.05  # confidently rejected true matches, for each confident false match
+_PRIOR_STRENGTHS = 0.1, 3.0  # the prior is worth as much as this many mistakes seen in a stratum
+_DISTANT_PER_NEAR = 0.05  # the median of the distant matches for each one missed nearby, where entities are small
+_CROWDING = 10.0  # what that median gains if every near pair is a match, which is the sign of large entities
 
 
 @dataclass(frozen=True)
@@ -77,18 +81,7 @@ def estimate(sample: Sample, answers: Floats) -> Estimate:
 
     seen, unsure = tally(~np.isnan(answers)), tally(answers == 0.5)
     wrong = np.where(part == "matched", tally(answers == 0), tally(answers == 1))
-    mistakes = np.zeros((2 * _DRAWS, count))
-    for matched in (True, False):
-        which = np.flatnonzero((part == "matched") == matched)
-        strata = [sample.strata[at] for at in which]
-        # True matches that the model confidently rejects are spread evenly over the unmatched pairs.
-        blind = (
-            1 if matched else min(1, _MISSES_PER_CONFIDENT_ERROR * sample.matched / max(1, sum(s.size for s in strata)))
-        )
-        readings = (_mistakes(strata, seen[which], found[which], blind, rng) for found in (wrong, wrong + unsure))
-        mistakes[:, which] = np.vstack(list(readings))
-    false, rejected, beyond = (mistakes[:, part == name].sum(axis=1) for name in ("matched", "rejected", "beyond"))
-    lost = beyond / rng.uniform(_LEAST_REACH * sample.reach, 1, len(beyond))
+    false, rejected, lost = np.hstack([_errors(sample, seen, found, rng) for found in (wrong, wrong + unsure)])
     right = sample.matched - false
     precision, recall = _share(right, right + false), _share(right, right + rejected + lost)
     # As with Jeffreys' interval (Brown, Cai and DasGupta 2001), seeing no mistake cannot rule out that there is none.
@@ -99,23 +92,59 @@ def estimate(sample: Sample, answers: Floats) -> Estimate:
     return Estimate(precision, recall, _interval(lost, 0), len(answers), int(seen.sum()), int(unsure.sum()))
 
 
-def _mistakes(strata: list[Stratum], seen: Ints, found: Ints, blind: float, rng: np.random.Generator) -> Ints:
-    """Draws of each stratum's mistakes: curves from the prior, resampled by their beta-binomial likelihood."""
+def _errors(sample: Sample, seen: Ints, found: Ints, rng: np.random.Generator) -> Ints:
+    """Three rows of draws: the false matches, the true ones that were rejected, and those lost in blocking."""
+    schema = {"part": pl.String, "size": pl.Int64, "doubt": pl.Float64, "depth": pl.Int64}
+    strata = pl.DataFrame(list(map(astuple, sample.strata)), schema, orient="row").with_columns(seen=seen, found=found)
+    matched, distant = strata.filter(part="matched"), strata.filter(part="distant")
+    near = strata.filter(pl.col("part").is_in(["rejected", "beyond"]))
+    near_pairs, beyond = max(1, int(near["size"].sum())), (near["part"] == "beyond").to_numpy()
+    false, _ = _mistakes(matched, _calibrated_rates(matched, 1, rng), rng)
+    # True matches that the model confidently rejects are spread evenly over the near pairs.
+    blind = min(1, _MISSES_PER_CONFIDENT_ERROR * sample.matched / near_pairs)
+    missed, _ = _mistakes(near, _calibrated_rates(near, blind, rng), rng)
+    far, kept = _mistakes(distant, _distant_rates(distant, missed.sum(axis=1), near_pairs, rng), rng)
+    rejected, lost = missed[kept][:, ~beyond], np.hstack([missed[kept][:, beyond], far])
+    return np.stack([draws.sum(axis=1) for draws in (false, rejected, lost)])
+
+
+def _calibrated_rates(strata: pl.DataFrame, blind: float, rng: np.random.Generator) -> Floats:
+    """Draws from the prior of each stratum's error rate, each from one calibration curve."""
+    intercept, slope = rng.normal(0, _INTERCEPT_DEVIATION, (_DRAWS, 1)), _log_uniform(_SLOPES, rng)
+    rate = sigmoid(intercept + slope * strata["doubt"].to_numpy())
+    return rate + blind * (1 - rate) * _log_uniform(_CONFIDENT_ERRORS, rng)
+
+
+def _distant_rates(strata: pl.DataFrame, missed: Ints, near_pairs: int, rng: np.random.Generator) -> Floats:
+    """Draws from the prior of each depth's share of matches, given the draws of how many were `missed` nearby.
+
+    The multiple is log-logistic, whose heavy tail lets a few answers raise it a hundredfold. The matches lie around
+    one depth, which is greater for larger entities.
+    """
+    multiple = (_DISTANT_PER_NEAR + _CROWDING * missed / near_pairs) * np.exp(rng.logistic(size=_DRAWS))
+    depth = strata["depth"].to_numpy()
+    spread = float(THINNING) ** -np.abs(depth - rng.uniform(0, depth.max(initial=0), (_DRAWS, 1)))
+    matches = (multiple * (missed + 1))[:, None] * spread / spread.sum(axis=1, keepdims=True)
+    return matches / strata["size"].to_numpy()
+
+
+def _mistakes(strata: pl.DataFrame, rate: Floats, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Draws of each stratum's mistakes, and which draw of `rate` each is from. Those are resampled by likelihood."""
     from scipy.special import betaln
 
-    def log_uniform(bounds: tuple[float, float]) -> Floats:
-        return np.exp(rng.uniform(np.log(bounds[0]), np.log(bounds[1]), (_DRAWS, 1)))
-
-    size, doubt = np.array([s.size for s in strata]), np.array([s.doubt for s in strata])
-    rate = sigmoid(rng.normal(0, _INTERCEPT_DEVIATION, (_DRAWS, 1)) + log_uniform(_SLOPES) * doubt)
-    rate = (rate + blind * (1 - rate) * log_uniform(_CONFIDENT_ERRORS)).clip(1e-9, 1 - 1e-9)
-    strength = _PRIOR_STRENGTH / np.minimum(rate, 1 - rate)
+    size, seen, found = (strata[name].to_numpy() for name in ("size", "seen", "found"))
+    rate = rate.clip(1e-18, 1 - 1e-3)
+    strength = _log_uniform(_PRIOR_STRENGTHS, rng) / np.minimum(rate, 1 - rate)
     wrong, right = strength * rate, strength * (1 - rate)
     evidence = (betaln(wrong + found, right + seen - found) - betaln(wrong, right)).sum(axis=1)
     likelihood = np.exp(evidence - evidence.max())
     kept = rng.choice(_DRAWS, _DRAWS, p=likelihood / likelihood.sum())
     own_rate = rng.beta(wrong[kept] + found, right[kept] + seen - found)
-    return found + rng.binomial((size - seen).astype(np.int64), own_rate)
+    return found + rng.binomial(size - seen, own_rate), kept
+
+
+def _log_uniform(bounds: tuple[float, float], rng: np.random.Generator) -> Floats:
+    return np.exp(rng.uniform(np.log(bounds[0]), np.log(bounds[1]), (_DRAWS, 1)))
 
 
 def _share(part: Floats, whole: Floats) -> Interval:
