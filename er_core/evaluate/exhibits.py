@@ -1,7 +1,7 @@
 """Examples for the report: the least certain links and clusters, with their records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from er_core.prepare.originals import Line, Originals
 from er_core.resolve.outcome import Outcome, Weighted
 
 SHOWN = 8
-LONGEST = 300  # characters of a value
+LONGEST = 300  # characters that are shown of a value
 _MOST_RECORDS, _MOST_LINES = 5, 12
 
 
@@ -58,5 +58,4 @@ def doubtful_clusters(outcome: Outcome, originals: Originals) -> tuple[Exhibit, 
 def _exhibit(originals: Originals, rows: Sequence[int], chance: float) -> Exhibit:
     shown = rows[:_MOST_RECORDS]
     lines = [line for line in originals.lines(shown) if line.field][:_MOST_LINES]
-    cut = (replace(line, values=tuple(value[: LONGEST + 1] for value in line.values)) for line in lines)
-    return Exhibit(tuple(originals.ids(shown)), tuple(cut), float(chance), len(rows))
+    return Exhibit(tuple(originals.ids(shown)), tuple(lines), float(chance), len(rows))

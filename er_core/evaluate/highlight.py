@@ -1,66 +1,79 @@
-"""Mark where two values differ. The order of words, their case and their accents are no difference."""
+"""Values for a person to compare: their differences are marked, and the equal stretches of long ones are folded."""
 
-import re
-import unicodedata
-from itertools import groupby, pairwise
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Indel
+import numpy as np
 
+from er_core.core.arrays import Bools
+from er_core.evaluate.word_differences import Span, differences, is_accent, signs_conflict
 from er_core.prepare.originals import Line
 
-Marked = list[tuple[str, bool]]
-"""A value in runs of text, each with whether the other value lacks it."""
-
 LONGEST = 2000  # characters that are shown of a value
-_ALIKE = 66  # words this similar, of 100, are compared letter by letter
-_MOST_PARTS = 3  # a word that differs in more places than this reads better marked whole
+_NEVER_FOLDED = 500  # characters of a value
+_CONTEXT = 60  # characters that are shown on each side of a difference
 
 
-def marked(line: Line, longest: int = LONGEST) -> list[Marked]:
+class Run(NamedTuple):
+    """A stretch of a value. One that is folded away has a `fold`, which is what to show in its place."""
+
+    text: str
+    differs: bool = False
+    fold: str = ""
+
+
+def agrees(line: Line) -> bool:
+    """Whether the values are the same to the matcher, which overlooks signs in text, and to a person too."""
+    return line.agree and not any(signs_conflict(line.values[0], value) for value in {*line.values} - {line.values[0]})
+
+
+def marked(line: Line, longest: int = LONGEST) -> list[list[Run]]:
     """The line's first value marked against its second, and each of the others against the first."""
-    values = [value[:longest] + "…" * (len(value) > longest) for value in line.values]
-    others = [values[-1] if len(values) == 2 else "", *values[:1] * (len(values) - 1)]
-    return [_runs(value, "" if line.agree else other) for value, other in zip(values, others, strict=True)]
+    values = line.values
+    others = values if agrees(line) else [values[-1] if len(values) == 2 else "", *values[:1] * (len(values) - 1)]
+    return [_runs(value, other, longest) for value, other in zip(values, others, strict=True)]
 
 
-def _runs(value: str, other: str) -> Marked:
-    lacking, own, theirs = [False] * len(value), _words(value), list(_words(other).values())
-    # Spaces are ignored too: two adjacent words on one side equal the same words joined on the other.
-    same = {*theirs, *map("".join, pairwise(theirs))}
-    same |= {word for pair in pairwise(own.values()) if "".join(pair) in theirs for word in pair}
-    for place, word in own.items() if theirs else ():
-        for start, end in () if word in same else _differing(word, theirs):
-            lacking[place + start : place + end] = [True] * (end - start)
-    for at in reversed(range(1, len(value))):
-        lacking[at - 1] |= lacking[at] and _is_mark(value[at])
-    for at in range(1, len(value)):
-        if _is_mark(value[at]) or (not value[at].isalnum() and lacking[at + 1 : at + 2] == [True]):
-            lacking[at] = lacking[at - 1]
-    runs = groupby(zip(value, lacking, strict=True), key=lambda letter: letter[1])
-    return [("".join(letter for letter, _ in run), differs) for differs, run in runs]
+def _runs(value: str, other: str, longest: int) -> list[Run]:
+    differs, equal = np.zeros((2, len(value)), np.bool_)
+    if value and other:
+        marks, edits = differences(value, other)
+        differs = _marked_letters(value, marks)
+        if len(value) > min(longest, _NEVER_FOLDED):
+            equal = _far_from([*marks, *edits], value)
+    rest = np.cumsum(~equal) > longest
+    # Each character's kind: 0 is plain, 1 differs, 2 is folded as equal, and 3 is past the limit.
+    kind = np.select([rest, equal, differs], [3, 2, 1])
+    starts = np.flatnonzero(np.diff(kind, prepend=-1)).tolist()
+    runs = zip(starts, [*starts[1:], len(value)], strict=False)
+    return [Run(value[start:end], bool(kind[start] == 1), _fold(kind[start], end - start)) for start, end in runs]
 
 
-def _differing(word: str, theirs: list[str]) -> list[tuple[int, int]]:
-    short_number = word.isdigit() and len(word) <= 4  # 1992 is not a misspelling of 12
-    if not short_number and (nearest := process.extractOne(word, theirs, scorer=fuzz.ratio, score_cutoff=_ALIKE)):
-        parts = [(edit.src_start, edit.src_end) for edit in Indel.opcodes(word, nearest[0]) if edit.tag == "delete"]
-        if len(parts) <= _MOST_PARTS:
-            return parts
-    return [(0, len(word))]
+def _fold(kind: int, length: int) -> str:
+    return "" if kind < 2 else f"{length:,} {'equal' if kind == 2 else 'more'} character{'s' * (length > 1)}"
 
 
-def _words(text: str) -> dict[int, str]:
-    """Each word without case or accents, keyed by its start."""
-    plain = "".join(letter if letter.isalnum() or _is_mark(letter) else " " for letter in text)
-    return {word.start(): _folded(word[0]) for word in re.finditer("[^ ]+", plain)}
+def _marked_letters(value: str, marks: Iterable[Span]) -> Bools:
+    """An accent stays with its letter, and a space between two marks joins them."""
+    differs, last = np.zeros(len(value), np.bool_), -2
+    for start, end in sorted(marks):
+        while start and is_accent(value[start]):
+            start -= 1
+        while end < len(value) and is_accent(value[end]):
+            end += 1
+        differs[last if start == last + 1 and not value[last].isalnum() else start : end] = True
+        last = max(last, end)
+    return differs
 
 
-def _folded(text: str) -> str:
-    """Drop case and accents letter by letter, so that positions in the result are positions in the text."""
-    return "".join(letter if letter > "\u2e7f" else unicodedata.normalize("NFKD", letter.lower())[0] for letter in text)
-
-
-def _is_mark(letter: str) -> bool:
-    """A vowel sign or an accent must stay in one run with its letter."""
-    return unicodedata.category(letter).startswith("M")
+def _far_from(spans: Iterable[Span], value: str) -> Bools:
+    """The stretches that are well away from all these and from the value's ends, and long enough to fold."""
+    far, shown_to = np.zeros(len(value), np.bool_), _CONTEXT
+    for start, end in sorted([*spans, (len(value), len(value))]):
+        if (shown_from := start - _CONTEXT) - shown_to > 2 * _CONTEXT:
+            # A fold takes whole words, where there are spaces to tell them by.
+            first = max(shown_to, value.find(" ", shown_to, shown_to + _CONTEXT // 2) + 1)
+            last = value.rfind(" ", shown_from - _CONTEXT // 2, shown_from)
+            far[first : shown_from if last < 0 else last] = True
+        shown_to = max(shown_to, end + _CONTEXT)
+    return far
