@@ -18,9 +18,8 @@ from er_core.resolve.outcome import Outcome, Weighted
 
 THINNING = 4  # each depth searches one in this many of the records that the last one did
 _SEARCHED = 1500  # records
-_VISITS = 2000  # the most records visited for each one at each depth, through its terms, rarest first
+_VISITS = 2000  # the most records visited for each one at each depth, through its words, rarest first
 _KEPT = 20
-_END = 4  # letters at each end of a word, by which a misspelt one is found
 
 
 @dataclass(frozen=True)
@@ -59,9 +58,9 @@ def _neighbours(records: Records, searched: np.ndarray, rng: np.random.Generator
     everyone = pl.DataFrame({"record": np.arange(len(records), dtype=np.int32), "lot": rng.permutation(len(records))})
     own = np.flatnonzero(searched).astype(np.int32)
     searches = pl.DataFrame({"own": own, "lot": rng.integers(2**62, size=len(own))})
-    terms = _terms(records)
-    asked = terms.select("term", "uses", own="record").join(searches, on="own").sort("own", "uses", "term")
-    terms = terms.join(asked, on="term", how="semi").drop("uses").join(everyone, on="record")
+    words = _words(records)
+    asked = words.select("word", "uses", own="record").join(searches, on="own").sort("own", "uses", "word")
+    words = words.join(asked, on="word", how="semi").drop("uses").join(everyone, on="record")
     one, other = pl.col("own"), pl.col("record")
     comparable = (one < records.split) != (other < records.split) if records.linking else one != other
     found, depth = [], 0
@@ -69,8 +68,8 @@ def _neighbours(records: Records, searched: np.ndarray, rng: np.random.Generator
         part = pl.col("lot") % parts
         near = (
             asked.filter(pl.col("uses").cum_sum().over("own") <= _VISITS * parts)
-            .select("own", "term", part)
-            .join(terms.with_columns(part), on=["term", "lot"])
+            .select("own", "word", part)
+            .join(words.with_columns(part), on=["word", "lot"])
             .filter(comparable)
             .group_by("own", "record")
             .agg(cosine=pl.col("weight").sum() / pl.col("length").first())
@@ -85,16 +84,14 @@ def _neighbours(records: Records, searched: np.ndarray, rng: np.random.Generator
     return pl.concat(found).group_by("own", "record").min().sort("own", "record")
 
 
-def _terms(records: Records) -> pl.DataFrame:
-    """Each record's words and their ends, with the `uses` and IDF `weight` of each, and the record's `length`."""
+def _words(records: Records) -> pl.DataFrame:
+    """Each record's words, with the `uses` and IDF `weight` of each, and the record's `length`."""
     text = pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)
-    words = records.text.select(record=pl.int_range(pl.len(), dtype=pl.Int32), term=text.str.split(" ").list.unique())
-    words, term = words.explode("term").filter(pl.col("term") != ""), pl.col("term")
-    long = words.filter(term.str.len_chars() > _END)
     return (
-        pl.concat([words, *(long.with_columns(end) for end in (term.str.head(_END), term.str.tail(_END)))])
-        .unique()
-        .with_columns(uses=pl.len().over("term").cast(pl.Int64))
+        records.text.select(record=pl.int_range(pl.len(), dtype=pl.Int32), word=text.str.split(" ").list.unique())
+        .explode("word")
+        .filter(pl.col("word") != "")
+        .with_columns(uses=pl.len().over("word").cast(pl.Int64))
         # Whole numbers add up the same in any order.
         .with_columns(weight=(10 * (1 + len(records) / pl.col("uses")).log() ** 2).cast(pl.Int64))
         .with_columns(length=pl.col("weight").sum().over("record").sqrt())
