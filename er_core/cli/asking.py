@@ -14,6 +14,7 @@ from er_core.project.folder import Project
 if TYPE_CHECKING:
     import polars as pl
 
+    from er_core.label.conclusion import Conclusion
     from er_core.label.session import Session
     from er_core.params import Params
     from er_core.project.driver import Driver
@@ -79,30 +80,53 @@ def read_answers(file: Path, driver: "Driver") -> "pl.DataFrame":
     return answers
 
 
-def ask(args: Namespace, session: "Session", project: Project) -> None:
-    """Ask questions until the person finishes or presses Ctrl+C."""
-    with closing(session), suppress(KeyboardInterrupt):
-        session.prepare()
-        if args.terminal:
-            from er_core.cli.prompt import prompt
+def ask(args: Namespace, session: "Session") -> None:
+    """Ask questions until the person finishes or presses Ctrl+C, and then update the results."""
+    if args.terminal:
+        from er_core.cli.prompt import prompt
 
+        with closing(session), suppress(KeyboardInterrupt):
+            session.prepare()
             prompt(session)
-        else:
-            _serve(session, args.port, not args.no_browser)
-    print(f"\nAnswers saved in {project['labels']}: {len(session)}.")
+        _end(session)
+    else:
+        from er_core.label.page.page_server import Page
+
+        with Page(session, args.port) as page:
+            with closing(session), suppress(KeyboardInterrupt):
+                session.prepare()
+                _announce(page.url, not args.no_browser)
+                page.wait()
+            page.show_update(lambda: _end(session))
 
 
-def _serve(session: "Session", port: int, browse: bool) -> None:
+def update_and_conclude(project: Project, audited: bool, more_to_ask: bool = True) -> "Conclusion":
+    """Update the results and print their summary, and then the figures if this was an audit."""
+    from er_core.cli.summary import update_results
+    from er_core.label.conclusion import conclude
+
+    update_results(project, more_to_ask)
+    conclusion = conclude(project, audited)
+    if audited:
+        print("", *(statement.text for statement in conclusion.statements), *conclusion.notes, sep="\n")
+        if conclusion.estimate:
+            print(f"\n{conclusion.estimate}")
+    return conclusion
+
+
+def _end(session: "Session") -> "Conclusion":
+    print(f"\nAnswers saved in {session.project['labels']}: {len(session)}.")
+    more_to_ask = not (session.purpose == "label" and session.exhausted)
+    return update_and_conclude(session.project, session.purpose == "audit", more_to_ask)
+
+
+def _announce(url: str, browse: bool) -> None:
     import threading
     import webbrowser
 
-    from er_core.label.page.page_server import Page
-
-    with Page(session, port) as page:
-        print(f"The questions are at {page.url}")
-        print("Each answer is saved at once. Press Finish there, or Ctrl+C here, to update the results.", flush=True)
-        if sys.platform == "linux" and not (os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}):
-            print("With no browser on this machine, forward that port to yours, or use --terminal.", flush=True)
-        elif browse:
-            threading.Thread(target=webbrowser.open, args=[page.url], daemon=True).start()
-        page.serve_forever(poll_interval=0.1)
+    print(f"The questions are at {url}")
+    print("Each answer is saved at once. Press Finish there, or Ctrl+C here, to update the results.", flush=True)
+    if sys.platform == "linux" and not (os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}):
+        print("With no browser on this machine, forward that port to yours, or use --terminal.", flush=True)
+    elif browse:
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

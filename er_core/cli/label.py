@@ -40,9 +40,7 @@ def run(args: Namespace) -> None:
     )
     if args.export:
         return export(args.export, session.to_export(args.count or EXPORTED), "label", project)
-    ask(args, session, project)
-    del session
-    return update_results(project)
+    return ask(args, session)
 
 
 def _import(project: Project, params: "Params", file: Path) -> None:

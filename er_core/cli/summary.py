@@ -8,19 +8,20 @@ from er_core.project.folder import Project
 from er_core.project.settings import open_settings
 
 
-def update_results(project: Project) -> None:
+def update_results(project: Project, more_to_ask: bool = True) -> None:
     """Bring the results up to date with the stored snapshots, labels and settings, and print the summary."""
     from er_core.project.driver import Driver
 
     with project.locked():
         params = open_settings(project).params
         Driver(project, params).reach("publish")
-        print_summary(project, params)
+        print_summary(project, params, more_to_ask)
 
 
-def print_summary(project: Project, params: Params) -> None:
+def print_summary(project: Project, params: Params, more_to_ask: bool = True) -> None:
     from er_core.evaluate.column_notes import column_notes
     from er_core.evaluate.evaluation import Evaluation
+    from er_core.evaluate.headline import counted, headline
     from er_core.pipeline.stages.publishing import DATABASE_TABLES, GROUPS
     from er_core.runtime import store
 
@@ -28,16 +29,11 @@ def print_summary(project: Project, params: Params) -> None:
     metrics = json.loads((results / "metrics.json").read_bytes())
 
     def count(name: str, noun: str) -> str:
-        return f"{metrics[name]:,} {noun}{'' if metrics[name] == 1 else 's'}"
+        return counted(metrics[name], noun)
 
-    if "links" in metrics:
-        file = results / "links.csv"
-        found = f"{count('links', 'link')} between {metrics['left_records']:,} and {metrics['right_records']:,} records"
-    else:
-        file = results / "clusters.csv"
-        found = f"{count('duplicates', 'duplicate')}: {count('records', 'record')} in {count('clusters', 'cluster')}"
+    file = results / ("links.csv" if "links" in metrics else "clusters.csv")
     model = f" and the model in {params.model}" if params.model else ""
-    print(f"Found {found}, with {count('labels', 'label')}{model}.")
+    print(f"{headline(metrics)}{model}.")
     if "f1" in metrics:
         precision = f"precision {metrics['precision']:.1%}, " if metrics.get("links", metrics.get("duplicates")) else ""
         print(f"Against the truth: {precision}recall {metrics['recall']:.1%}, F1 {metrics['f1']:.1%}.")
@@ -66,5 +62,5 @@ def print_summary(project: Project, params: Params) -> None:
     if params.export.database:
         names = ", ".join(params.export.database_prefix + name for name in DATABASE_TABLES)
         print(f"  Database {params.export.database}: {names}")
-    if not params.model:
+    if more_to_ask and not params.model:
         print(f"To improve them, answer a few questions: er label {shlex.quote(str(project.root))}")

@@ -19,7 +19,7 @@ from er_core.project.label_store import add_labels, stored_labels
 
 
 def open_audit(project: Project, params: Params, count: int, new: bool) -> pl.DataFrame:
-    """The questions that the unfinished audit has left, or else those of a new one, drawn from the current result.
+    """All the questions of the unfinished audit, or else those of a new one, drawn from the current result.
 
     The figures of the last audit stand until the new one has the answers to take their place.
     """
@@ -28,8 +28,8 @@ def open_audit(project: Project, params: Params, count: int, new: bool) -> pl.Da
         driver.settle()
         driver.reach("resolve")
         audit, labels = driver.fetch("audit"), driver.fetch("labels")
-        if audit and not new and len(left := audit.unanswered(labels)):
-            return left
+        if audit and not new and len(audit.unanswered(labels)):
+            return audit.questions
         stored, reported = stored_audit(project), audit and audit.reported(labels)
         earlier = stored and reported and (replace(stored, earlier=None) if reported is audit else stored.earlier)
         drawn = draw_audit(driver, count)

@@ -54,6 +54,7 @@ def test_a_small_table_ends_politely_and_its_text_stays_text(er, tmp_path, monke
     out = er("label", tmp_path / "p", "--terminal").out
     assert "nothing left to ask" in out
     assert "3 records in 1 cluster" in out
+    assert "er label" not in out
     assert "[2J" in out
     assert "\x1b" not in out
 
@@ -71,6 +72,29 @@ def test_an_earlier_answer_can_be_changed_at_the_prompt(er, project, monkeypatch
     assert "You answered yes" in er("label", project, "--terminal").out
     assert stored(project)["label"].to_list() == ["1", "0"]
     assert stored(project, "results")["label"].to_list() == ["0"]
+
+
+def test_undoing_a_correction_shows_the_pair_and_the_answer_that_it_gets_back(er, project, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\ne\nn\nz\nk\n"))
+    out = er("label", project, "--terminal").out
+    card = out.partition("Question 1\n")[2].partition("The same?")[0]
+    assert f"is yes again.\n{card}" in out
+    assert stored(project)["label"].to_list() == ["1"]
+
+
+def test_the_prompt_warns_of_an_answer_that_someone_gave_meanwhile(er, project, monkeypatch):
+    er("label", project, "--export", file := project / "q.csv", "--count", 10)
+    left, right = pl.read_csv(file, infer_schema=False).row(0)[:2]
+    replies = iter(["y", "n", "q"])
+
+    def reply(_):
+        if stored(project).is_empty():
+            (project / "data/labels.csv").write_text(f"left_id,right_id,label\n{left},{right},0\n")
+        return next(replies)
+
+    monkeypatch.setattr("builtins.input", reply)
+    assert "Someone has answered no" in er("label", project, "--terminal").out
+    assert stored(project)["label"].to_list() == ["0"]
 
 
 def test_a_sheet_has_the_prompts_questions_and_is_never_overwritten_once_filled(er, project, monkeypatch):

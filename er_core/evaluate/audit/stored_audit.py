@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from er_core.core.labels import GONE, STATUS
+from er_core.core.labels import DOUBTFUL, GONE, STATUS
 from er_core.core.pairs import IDS
 from er_core.evaluate.audit.estimate import Estimate, estimate
 from er_core.evaluate.audit.strata import Sample
@@ -49,15 +49,18 @@ class Audit:
     def answers(self, labels: pl.DataFrame) -> pl.Series:
         """For each question: 1, 0, 0.5 for unsure, or null.
 
-        A pair counts only once the audit has asked it, since any other way of choosing it is biased.
+        An answer that was given outside the audit counts once the audit has got that far. Before then it would bias
+        the figures, since such pairs are chosen for being hard.
         """
-        given = labels.group_by(IDS).agg(pl.col("label").last().fill_null(0.5), asked=pl.col("origin").eq(ORIGIN).any())
-        found = self.questions.join(given.filter("asked"), on=IDS, how="left", maintain_order="left")
-        return found["label"].cast(pl.Float64)
+        given = self._given(labels)
+        label, asked = pl.col("label"), pl.col("asked").fill_null(False)
+        # The audit has passed the questions before the last that it asked, and is at the next that has no answer.
+        ahead = (label.is_null() & (asked.cum_sum(reverse=True) == 0)).cum_sum() > 0
+        return given.select(pl.when(~ahead).then(label.cast(pl.Float64))).to_series()
 
     def unanswered(self, labels: pl.DataFrame) -> pl.DataFrame:
-        """The questions that are left. One about a record that has gone cannot be asked."""
-        left = self.questions.filter(self.answers(labels).is_null())
+        """The questions that nobody has answered or called unsure. One about a record that has gone is not asked."""
+        left = self.questions.filter(self._given(labels)["label"].is_null())
         return left.filter(pl.col(STATUS).ne_missing(GONE)) if STATUS in left.columns else left
 
     def estimate(self, labels: pl.DataFrame) -> Estimate | None:
@@ -66,6 +69,13 @@ class Audit:
         if answers.count() < min(FEWEST_ANSWERS, len(answers)):
             return None
         return estimate(self.sample, np.asarray(answers.fill_null(np.nan)))
+
+    def _given(self, labels: pl.DataFrame) -> pl.DataFrame:
+        """Each question's latest `label`, and whether an audit `asked` it."""
+        own = pl.col("origin").eq(ORIGIN)
+        usable = labels.filter(own | pl.col(STATUS).ne_missing(DOUBTFUL)) if STATUS in labels.columns else labels
+        given = usable.group_by(IDS).agg(pl.col("label").last().fill_null(0.5), asked=own.any())
+        return self.questions.select(IDS).join(given, on=IDS, how="left", maintain_order="left")
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The page on which a person answers questions. It is three static files, and needs no network and no build step."""
+"""The page on which a person answers questions. Its files, in `static/`, need no network and no build step."""

@@ -1,15 +1,9 @@
 import json
+import re
+import signal
 
-
-def opened(browser, url):
-    """A page in a browser profile of its own, which is one person."""
-    page = browser.new_context().new_page()
-    page.set_default_timeout(120_000)
-    page.trouble = []
-    page.on("pageerror", lambda error: page.trouble.append(error))
-    page.on("request", lambda request: request.url.startswith(url) or page.trouble.append(request.url))
-    page.goto(url)
-    return idle(page)
+import polars as pl
+import pytest
 
 
 def idle(page):
@@ -17,19 +11,43 @@ def idle(page):
     return page
 
 
-def press(page, key):
-    page.keyboard.press(key)
-    idle(page)
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        idle(page)
 
 
 def pair(page):
     return tuple(page.locator("thead span").all_text_contents())
 
 
-def test_keys_undo_a_reload_and_a_killed_server_lose_no_answer(er, shops, tmp_path, browser, serve, on_disk):
+def scrolls(page, key):
+    before = page.evaluate("scrollY")
+    page.keyboard.press(key)
+    return any(page.wait_for_timeout(50) or page.evaluate("scrollY") > before for _ in range(200))
+
+
+@pytest.fixture
+def project(er, shops, tmp_path):
     er("link", shops.left, shops.right, "-o", tmp_path)
-    server = serve("label", tmp_path)
-    page, given = opened(browser, server.url), []
+    return tmp_path
+
+
+@pytest.fixture
+def project_of(er, tmp_path):
+    """Deduplicate a table of these columns."""
+
+    def make(**columns):
+        pl.DataFrame(columns).with_row_index("id").write_csv(tmp_path / "t.csv")
+        er("dedupe", tmp_path / "t.csv", "-o", tmp_path / "p")
+        return tmp_path / "p"
+
+    return make
+
+
+def test_keys_undo_a_reload_and_a_killed_server_lose_no_answer(project, visit, serve, on_disk):
+    server = serve("label", project)
+    page, given = visit(server.url), []
     for key in "ynunnynynnyy":
         given.append((*pair(page), {"y": "1", "n": "0", "u": None}[key]))
         press(page, key)
@@ -44,9 +62,9 @@ def test_keys_undo_a_reload_and_a_killed_server_lose_no_answer(er, shops, tmp_pa
     press(page, "e")
     assert page.locator("#earlier li").count() == 12
     press(page, "ArrowDown")
-    given.append((*pair(page), None))
-    press(page, "u")
-    press(page, "e")
+    key = "y" if "Unsure" in page.inner_text("h1") else "u"
+    given.append((*pair(page), {"y": "1", "u": None}[key]))
+    press(page, key, "e")
 
     server.process.kill()
     server.process.wait()
@@ -54,34 +72,212 @@ def test_keys_undo_a_reload_and_a_killed_server_lose_no_answer(er, shops, tmp_pa
     press(page, "y")
     assert "did not go through" in page.inner_text("#error")
     assert pair(page) == waiting
-    assert on_disk(tmp_path).select("left_id", "right_id", "label").rows() == given
-    assert page.trouble == []
+    assert on_disk(project).select("left_id", "right_id", "label").rows() == given
 
 
-def test_two_people_see_text_as_text_and_the_last_to_finish_updates_the_results(er, tmp_path, browser, serve, on_disk):
+def test_two_people_see_text_as_text_and_the_last_to_finish_updates_the_results(er, tmp_path, visit, serve, on_disk):
     markup = "<img src=x onerror=alert(1)><b>"
     rows = [f"<i>{n},{markup} 王小明 Müller {n},طريق الملك {n}" for n in range(6)]
     (tmp_path / "t.csv").write_text("\n".join(["id,<u>name,street", *rows]), encoding="utf-8")
     er("dedupe", tmp_path / "t.csv", "-o", project := tmp_path / "p")
     server = serve("label", project)
-    one, other = opened(browser, server.url), opened(browser, server.url)
+    one, other = visit(server.url), visit(server.url)
     assert markup in one.inner_text("#card")
     assert one.locator("main img, main b, main i, main u").count() == 0
     assert set(one.locator("mark").all_text_contents()) == {id[-1] for id in pair(one)}
-    one.set_viewport_size({"width": 340, "height": 640})
-    assert one.locator("main").evaluate("main => main.scrollWidth <= 340")
 
     asked = [pair(one), pair(other)]
     press(one, "n")
-    press(other, "n")
-    press(other, "n")
-    press(other, "z")
+    press(other, "n", "n", "z")
     assert on_disk(project).select("left_id", "right_id").rows() == asked
     assert asked[0] != asked[1]
 
     one.click("#finish")
     assert "Someone else" in idle(one).inner_text("#note")
     other.click("#finish")
+    for page in (one, other):
+        page.get_by_text("The results are up to date").wait_for()
+        assert "with 2 labels" in page.inner_text("#conclusion")
     assert server.process.wait() == 0
     assert json.loads((project / "results/metrics.json").read_text())["labels"] == 2
-    assert one.trouble == other.trouble == []
+
+
+def test_a_double_click_answers_once_and_space_and_page_down_scroll(project_of, visit, host, on_disk):
+    project = project_of(
+        **{f"column {c}": [f"Ann Lee {c} {'xyz'[c * n % 3]} {n}" for n in range(6)] for c in range(40)}
+    )
+    page = visit(host(project).url)
+    assert scrolls(page, "PageDown")
+
+    page.dblclick("#no")
+    # That second click may come before the next pair does. This one comes after it.
+    idle(page).dispatch_event("#no", "click", {"detail": 2})
+    idle(page)
+    assert page.evaluate("scrollY") == 0
+    assert scrolls(page, "Space")
+    assert len(on_disk(project)) == 1
+
+    page.focus("#no")
+    press(page, "Space")
+    assert len(on_disk(project)) == 2
+
+
+def test_signs_points_the_order_of_numbers_and_late_differences_are_shown(project_of, visit, host):
+    terms = "The tenant shall keep the flat clean. " * 70
+    project = project_of(
+        name=["Ann Lee", "Ann Lee"],
+        dose=["2.5 mg", "25 mg"],
+        level=["level −252", "level 252"],
+        blood=["A+", "A−"],
+        due=["03/04", "04/03"],
+        lease=[f"{terms}The rent is {rent}. {terms}".strip() for rent in (900, 700)],
+    )
+    page = visit(host(project).url)
+    marks = [set(row.locator("mark").all_text_contents()) for row in page.locator("tbody tr").all()]
+    assert marks == [set(), {"2.5", "25"}, {"−252", "252"}, {"+", "−"}, {"03/04", "04/03"}, {"900", "700"}]
+    assert page.locator("tr.agree").count() == 1
+
+    lease = page.locator("tbody td").last
+    assert (lease.inner_text().count("equal characters"), len(lease.inner_text()) < 400) == (2, True)
+    for _ in range(2):
+        lease.locator("button").first.click()
+    assert lease.inner_text().count(terms.strip()) == 2
+
+
+def test_a_browser_that_was_closed_does_not_hold_up_the_results(project, visit, serve):
+    server = serve("label", project)
+    one, other = visit(server.url), visit(server.url)
+    press(other, "n")
+    other.context.close()
+    one.click("#finish")
+    one.get_by_text("The results are up to date").wait_for()
+    assert server.process.wait() == 0
+    assert json.loads((project / "results/metrics.json").read_text())["labels"] == 1
+
+
+def test_undoing_a_correction_shows_the_pair_and_the_answer_that_it_gets_back(project, visit, host, on_disk):
+    page = visit(host(project).url)
+    press(page, "y", "y", "y", "e", "ArrowDown")
+    corrected = pair(page)
+    press(page, "n", "e", "z")
+    assert (pair(page), page.inner_text("h1")) == (corrected, "You answered: Same")
+    assert on_disk(project)["label"].to_list() == ["1"] * 3
+
+
+def test_an_answer_from_another_tab_is_not_overridden_unseen(project, visit, host, on_disk):
+    url = host(project).url
+    one = visit(url)
+    other, both = visit(url, beside=one), pair(one)
+    press(other, "y")
+    press(one, "n")
+    assert "has been answered “Same”" in one.inner_text("#error")
+    assert (pair(one), on_disk(project)["label"].to_list()) == (both, ["1"])
+    press(one, "n")
+    assert on_disk(project)["label"].to_list() == ["1", "0"]
+    assert pair(one) != both
+
+
+LOSE_A_REPLY = """() => {
+  const real = fetch;
+  window.fetch = async (action, options) => {
+    const response = await real(action, options);
+    if (action !== "answer") return response;
+    window.fetch = real;
+    throw new TypeError("lost");
+  };
+}"""
+
+
+def test_answering_again_after_a_lost_reply_stores_one_row(project, visit, host, on_disk):
+    page = visit(host(project).url)
+    asked = pair(page)
+    page.evaluate(LOSE_A_REPLY)
+    press(page, "y")
+    assert ("did not reply" in page.inner_text("#error"), pair(page)) == (True, asked)
+    press(page, "y")
+    assert ("already" in page.inner_text("#error"), len(on_disk(project))) == (True, 1)
+    press(page, "z")
+    assert (pair(page), len(on_disk(project))) == (asked, 0)
+
+
+def test_the_page_says_when_the_update_fails(project, visit, serve, on_disk):
+    server = serve("label", project)
+    page = visit(server.url)
+    press(page, "y")
+    (project / "params.yaml").write_text((project / "params.yaml").read_text() + "colour: red\n")
+    page.click("#finish")
+    page.get_by_text("The results were not updated").wait_for()
+    assert "colour" in page.inner_text("#error")
+    assert (server.process.wait(), len(on_disk(project))) == (2, 1)
+
+
+def test_the_result_is_shown_when_nothing_is_left_to_ask(project_of, visit, serve):
+    server = serve("label", project_of(name=["Ann Lee", "Anne Lee", "Ann Leigh"], town=["York"] * 3))
+    page = visit(server.url)
+    while page.is_visible("#card"):
+        press(page, "y")
+    assert "3 records in 1 cluster" in page.inner_text("#conclusion")
+    press(page, "z")
+    assert page.is_visible("#card")
+    press(page, "y")
+
+    server.process.send_signal(signal.SIGINT)
+    page.get_by_text("The results are up to date").wait_for()
+    out = server.process.stdout.read()
+    assert ("3 records in 1 cluster" in out, "er label" in out) == (True, False)
+
+
+def test_every_earlier_answer_can_be_found_and_a_narrow_window_shows_all(er, project_of, visit, host, tmp_path):
+    names = [f"Ann{n} Lee" for n in range(700)]
+    project = project_of(name=names, notes=[f"{'long_' * 60} Zoë{n}x" for n in range(700)])
+    labels = pl.DataFrame({"left_id": range(0, 700, 2), "right_id": range(1, 700, 2), "label": "no"})
+    labels.write_csv(tmp_path / "labels.csv")
+    er("label", project, "--import", tmp_path / "labels.csv")
+    page = visit(host(project).url)
+    page.set_viewport_size({"width": 320, "height": 568})
+    outside = """all => all.filter(each => each.checkVisibility()).filter(each => {
+      const box = each.getBoundingClientRect();
+      return box.left < 0 || box.right > innerWidth || (each.matches("button") && each.scrollWidth > each.clientWidth);
+    }).map(each => each.outerHTML)"""
+    assert page.locator("body *").evaluate_all(outside) == []
+    assert page.inner_text("#count") == "350 answered"
+
+    press(page, "e")
+    assert page.locator("body *").evaluate_all(outside) == []
+    page.get_by_text("Show more").click()
+    assert idle(page).locator("#earlier li").count() == 350
+    press(page, "/")
+    page.keyboard.type("ann699 ZOE698x")
+    assert (idle(page).locator("#earlier li").count(), set(pair(page))) == (1, {"698", "699"})
+    press(page, "Enter", "y")
+    assert page.inner_text("h1") == "You answered: Same"
+
+
+def test_a_resumed_audit_shows_its_earlier_answers_and_ends_in_plain_words(er, project, shops, visit, serve, tmp_path):
+    truth = set(pl.read_csv(shops.truth, infer_schema=False).rows())
+    er("audit", project, "--export", file := tmp_path / "audit.csv", "--count", 40)
+    sheet = pl.read_csv(file, infer_schema=False)
+    answers = ["unsure", *("yes" if ids in truth else "no" for ids in sheet[1:37, :2].rows())]
+    sheet[:37].with_columns(label=pl.Series(answers)).write_csv(file)
+    er("audit", project, "--import", file)
+
+    server = serve("audit", project)
+    page = visit(server.url)
+    press(page, "e")
+    assert (page.locator("#earlier li").count(), page.inner_text("#count")) == (37, "3 to go")
+    press(page, "e")
+    for ids in sheet[37:, :2].rows():
+        assert pair(page) == ids
+        press(page, "y" if ids in truth else "n")
+    figures = page.locator("#conclusion > div").all_inner_texts()
+    page.click("#finish")
+    page.get_by_text("The results are up to date").wait_for()
+    assert page.locator("#conclusion > div").all_inner_texts() == figures
+
+    metrics = json.loads((project / "results/metrics.json").read_text())
+    for text, claim, name in zip(
+        figures, ("links are right", "true links were found"), ("precision", "recall"), strict=True
+    ):
+        shown = re.fullmatch(rf"About (\d+) in 100 {claim} \(very likely (\d+) to (\d+)\)\.", text.strip()).groups()
+        exact = [100 * metrics[f"audit_{name}{end}"] for end in ("", "_low", "_high")]
+        assert list(map(int, shown)) == pytest.approx(exact, abs=1)

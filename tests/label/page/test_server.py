@@ -1,25 +1,17 @@
 import json
 from contextlib import closing
 from http.client import HTTPConnection
-from threading import Thread
 
 import pytest
 
 from er_core.errors import UserError
 from er_core.label.page.page_server import Page
-from er_core.label.session import Session
-from er_core.project.folder import Project
-from er_core.project.settings import open_settings
 
 
 @pytest.fixture
-def page(er, shops, tmp_path):
+def page(er, shops, tmp_path, host):
     er("link", shops.left, shops.right, "-o", tmp_path)
-    project = Project(tmp_path)
-    with closing(Session(project, open_settings(project).params)) as session, Page(session) as page:
-        Thread(target=page.serve_forever, args=[0.01]).start()
-        yield page
-        page.shutdown()
+    return host(tmp_path)
 
 
 def call(page, path, body=None, **headers):
@@ -37,7 +29,7 @@ def test_the_page_is_on_loopback_behind_a_token_and_its_own_name(page, tmp_path,
     assert call(page, home)[0] == call(page, home, Host="localhost:8000")[0] == 200
     assert call(page, "/")[0] == call(page, "/answer", answer)[0] == call(page, "/wrong/answer", answer)[0] == 403
     assert call(page, home + "answer", answer, Host="localhost.example.org")[0] == 403
-    assert call(page, home + "server.py")[0] == 404
+    assert call(page, home + "views.py")[0] == call(page, home + "../views.py")[0] == 404
     for mistake in ({"label": 2}, {"key": "1"}, {"key": 1}, {"person": None}):
         assert call(page, home + "answer", answer | mistake)[0] == 400
     assert on_disk(tmp_path).is_empty()
@@ -53,3 +45,12 @@ def test_an_answer_that_cannot_be_written_is_asked_again(page, tmp_path):
     status, reply = call(page, home + "answer", {"person": "a", "key": key, "label": 1})
     assert (status, "not saved" in reply) == (500, True)
     assert key in call(page, home + "question", {"person": "a"})[1]
+
+
+def test_an_answer_after_the_end_is_refused(page, tmp_path, on_disk):
+    home = f"/{page.token}/"
+    key = json.loads(call(page, home + "question", {"person": "a"})[1])["question"]["key"]
+    call(page, home + "finish", {"person": "a"})
+    page.wait()
+    status, reply = call(page, home + "answer", {"person": "a", "key": key, "label": 1})
+    assert (status, "has ended" in reply, on_disk(tmp_path).is_empty()) == (400, True, True)

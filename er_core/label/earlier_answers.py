@@ -1,0 +1,35 @@
+"""The stored answers in the order in which to check them, and a search of their records."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from er_core.core.arrays import Floats, Ints
+from er_core.core.pairs import Answers
+from er_core.prepare.originals import Originals
+from er_core.prepare.text import tokenise
+
+_SUSPECT = 0.1  # an answer that is more likely than this to be wrong is listed first
+
+
+class EarlierAnswers:
+    """The suspect `answers` first and then the latest, each with the probability (`doubt`) that it is wrong."""
+
+    def __init__(self, originals: Originals, answers: Answers, doubt: Floats) -> None:
+        order = np.lexsort((-doubt, -answers.round, -doubt * (doubt > _SUSPECT)))
+        self._originals, self.answers, self.doubt = originals, answers[order], doubt[order]
+
+    def find(self, search: str) -> Ints:
+        """The positions of those whose records have all these words, or parts of words, in any value or id."""
+        found = np.ones(len(self.answers), np.bool_)
+        for word in (tokenise(pl.Series([search])).item() or "").split():
+            found &= self._texts.str.contains(word, literal=True).fill_null(False).to_numpy()
+        return np.flatnonzero(found)
+
+    @cached_property
+    def _texts(self) -> pl.Series:
+        originals = self._originals
+        ends = zip(originals.records.ends(self.answers.pairs), (originals.tables[0], originals.tables[-1]), strict=True)
+        columns = [each for rows, table in ends for each in (originals.ids(rows), *table.values[originals.place[rows]])]
+        return tokenise(pl.select(pl.concat_str(map(pl.lit, columns), separator=" ", ignore_nulls=True)).to_series())
