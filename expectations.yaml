@@ -1,5 +1,5 @@
 # What `er run` and `dvc repro` expect of each table. An entry is any Great Expectations expectation, by `type`, with
-# its arguments. Every value is text, a blank is null, and the ids are not among the columns.
+# its arguments. Cells are read as numbers or dates where it needs them. With `severity: warning`, a miss stops no run.
 # `er link` and `er dedupe` draft this file from the tables until you edit it. Delete it to get a new draft.
 left:
   - {"type": "expect_table_columns_to_match_set", "column_set": ["date_of_birth", "email", "first_name", "last_name", "phone", "postcode", "street", "town"], "exact_match": false}
@@ -19,4 +19,4 @@ right:
   - {"type": "expect_column_values_to_not_be_null", "column": "invoice_email", "mostly": 0.42}
   - {"type": "expect_column_values_to_not_be_null", "column": "plan", "mostly": 0.47}
   - {"type": "expect_column_values_to_not_be_null", "column": "telephone", "mostly": 0.33}
-# draft 0e15631d
+# draft 803ead01

@@ -111,6 +111,7 @@ cluster:
   storage: null    # a folder or URL that carries your records to its workers; with none, this project's cache/
 
 tracking:
+  name: null            # of the experiment and the registered model, if not this folder's; projects may share one
   send_data: false      # whether a remote MLflow server also gets the report and the model, which hold your data
   promotion_labels: 20  # labels newer than the champion that it takes to replace it
   keep_days: null       # prune runs older than this, and with them the values of deleted records; null keeps all

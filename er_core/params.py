@@ -125,6 +125,7 @@ class Cluster(Section):
 
 
 class Tracking(Section):
+    name: Annotated[str, Field(pattern=r"^\w[\w.-]*$")] | None = None
     send_data: bool = False
     promotion_labels: Positive = 20
     keep_days: Count | None = None

@@ -63,6 +63,8 @@ LONGEST_FIRST = [
     "flows/test_run.py",
     "project/test_dvc.py",
     "project/test_crashes.py",
+    "project/tracking/test_runs.py",
+    "project/tracking/test_shared_server.py",
     "research/bench/test_accuracy.py",
     "test_docs.py",
     "pipeline/test_matchers.py",

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted(page.relative_to(ROOT).as_posix() for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")))
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These need servers or the benchmark sets, and have tests of their own.
-ONLY_PARSED = {"run", "serve", "ui", "bench"}
+ONLY_PARSED = {"run", "serve", "ui", "diff", "bench"}
 
 
 def text(page):

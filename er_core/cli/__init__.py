@@ -27,6 +27,7 @@ COMMANDS = {
     "accept": "publish a change that a gate refused, and that was meant",
     "rebuild": "make a past run's result again",
     "ui": "open a project's runs in MLflow",
+    "diff": "show the settings, figures and entities that differ between two runs",
     "sample": "write made-up tables to try er on",
     "refresh": "copy a project's tables afresh, ready for `dvc repro`",
     "bench": "measure accuracy and cost on labelled sets",

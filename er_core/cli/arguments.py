@@ -1,9 +1,11 @@
-"""The project folder argument, which most commands take."""
+"""Arguments that several commands take."""
 
 from argparse import ArgumentParser
 from pathlib import Path
 
 from er_core.project.folder import Project
+
+RUN_HELP = "the number that starts a tracked run's name, or the start of its MLflow id"
 
 
 def add_project(parser: ArgumentParser) -> None:

@@ -3,14 +3,10 @@
 import os
 import shlex
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from er_core.cli.arguments import add_project
 from er_core.errors import UserError
 from er_core.project.folder import Project
-
-if TYPE_CHECKING:
-    from er_core.project.status import Schedule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,22 +23,23 @@ def add_schedule(parser: ArgumentParser) -> None:
     add("--timezone", metavar="NAME", help="the schedule's, such as Europe/Paris (default: this machine's)")
 
 
-def schedule_from(args: Namespace, project: Project) -> "Schedule | None":
-    """Check the project's settings, and return the schedule from the options or else the stored one."""
+def cron_from(args: Namespace, project: Project) -> tuple[str, str] | None:
+    """Check the project's settings, and return the cron expression and time zone from the options, or as stored."""
     from tzlocal import get_localzone_name
 
     from er_core.project.settings import open_settings
-    from er_core.project.status import Schedule, schedule_of
+    from er_core.project.status import stored_cron
 
     open_settings(project)
-    if known := schedule_of(project):
-        return Schedule.checked(args.cron or known.cron, args.timezone or known.timezone)
-    return Schedule.checked(args.cron, args.timezone or get_localzone_name() or "UTC") if args.cron else None
+    cron, timezone = stored_cron(project) or (None, get_localzone_name() or "UTC")
+    return (cron, args.timezone or timezone) if (cron := args.cron or cron) else None
 
 
 def run(args: Namespace) -> None:
+    from er_core.project.status import Schedule
+
     project = args.project
-    schedule = schedule_from(args, project)
+    schedule = Schedule.starting(*cron) if (cron := cron_from(args, project)) else None
     if not os.environ.get("PREFECT_API_URL"):
         raise UserError("Set PREFECT_API_URL to your team's Prefect server. `er serve` needs none.")
 

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from er_core.cli.arguments import add_project
+from er_core.cli.arguments import RUN_HELP, add_project
 from er_core.project.folder import Project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_project(parser)
-    parser.add_argument("run", metavar="RUN", help="the id of one of its MLflow runs, or the start of that")
+    parser.add_argument("run", metavar="RUN", help=RUN_HELP)
     parser.add_argument("-o", "--output", metavar="NEW", type=Path, required=True, help="a new folder for the result")
 
 

@@ -24,15 +24,11 @@ def run(args: Namespace) -> None:
         return
 
     from er_core.project.driver import Driver
-    from er_core.project.expectations import check_expectations
-    from er_core.project.gates import gate_tables, in_experiment
+    from er_core.project.gates import check_tables
     from er_core.project.settings import open_settings
 
     driver = Driver(project, open_settings(project).params, gated=True)
     if args.stage == "validate":
         with bar("Checking the tables"):
-            # The gates go first: their message says what changed since the last good run, which helps more.
-            if not in_experiment():
-                gate_tables(project, driver.params, driver.fetch("tables"))
-            check_expectations(project, dict(zip(driver.params.tables, driver.fetch("tables"), strict=True)))
+            check_tables(project, driver)
     driver.run(STAGES[args.stage])

@@ -30,6 +30,7 @@ from er_core.project.destination import writing_back
 from er_core.project.folder import Project
 from er_core.project.history import EXPERIMENT, remember
 from er_core.project.label_store import stored_labels
+from er_core.project.last_good import note_good_run
 from er_core.project.ledger_store import current_ledgers, history_for, note_history, save_ledgers
 from er_core.project.recognition import recogniser_of, settled_recogniser
 from er_core.project.refusal import lift_refusal, standing_refusal
@@ -156,11 +157,12 @@ class Driver:
             return
         if self.gated:
             # DVC skips `validate` for tables that it has seen, however long ago.
-            gates.gate_tables(self.project, self.params, self.fetch("tables"))
-            gates.gate_entities(self.project, self.params, published.entities)
+            gates.gate_tables(self.project, self, self.fetch("validate").schema)
+            gates.gate_entities(self.project, self, published.entities)
         with writing_back(self.project, self.params, published):
             remember(self.project, published.entities, self.fetch("tables"))
             note_history(self.project)
+        note_good_run(self.project, self)
         lift_refusal(self.project)
 
     def _load(self, name: str) -> Any:

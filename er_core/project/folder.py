@@ -37,6 +37,8 @@ PLACES = {
     "published": "state/published.json",
     "installed": "state/code",
     "refusal": "state/refusal.json",
+    "warnings": "state/warnings.json",
+    "last_good": "state/last-good.json",
     "status": "state/status.json",
     "schedule": "state/schedule.json",
     "cache": "cache",

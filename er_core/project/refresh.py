@@ -24,6 +24,7 @@ from er_core.project.registry import SCHEME
 from er_core.project.relocation import relocate
 from er_core.project.scaffold import write_scaffold
 from er_core.project.settings import Settings
+from er_core.project.watched_columns import watched_columns
 from er_core.publish.golden.survivorship_rules import check_options
 from er_core.read import read_labels
 from er_core.runtime.files import write_file
@@ -69,7 +70,8 @@ def refreshed(
         with replacing_tables(project, params, by_side, values["validate"]) if replaced else nullcontext():
             for folder in stale:
                 snapshots.copy(project, folder, sources.copies[folder])
-        draft_expectations(project, by_side, redraft)
+        schema = values["validate"].schema if "validate" in values else None
+        draft_expectations(project, by_side, redraft, watched_columns(project, params, schema))
         if redraft:
             lift_refusal(project)
         if labels and imported is not None:

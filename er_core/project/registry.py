@@ -17,7 +17,8 @@ from er_core.runtime import store
 from er_core.runtime.privacy import switch_telemetry_off
 
 SCHEME = "models:/"
-QUIET = {
+DEFAULTS = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "4",  # half a minute. MLflow's own seven take four, in silence
     "MLFLOW_LOGGING_LEVEL": "ERROR",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
@@ -37,12 +38,34 @@ def model_name(project: Project) -> str:
     return re.sub(r"[^\w.-]+", "-", project.root.resolve().name).strip("-.") or "project"
 
 
+def server_address(project: Project) -> str | None:
+    """The address of the MLflow server, without any password in it. None where the store is a database."""
+    url = urlsplit(tracking_uri(project))
+    return (
+        f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
+        if url.scheme in ("http", "https")
+        else None
+    )
+
+
+def quieten_mlflow() -> None:
+    """Call this before MLflow is imported."""
+    switch_telemetry_off()
+    for name, value in DEFAULTS.items():
+        os.environ.setdefault(name, value)
+
+
+def open_store(project: Project) -> None:
+    """Import MLflow, and create the project's own store if that is the one in use."""
+    with mlflow_client(project, "MLflow cannot open the project's store") as client:
+        if client.tracking_uri == local_uri(project):
+            client.search_registered_models(max_results=1)
+
+
 @contextmanager
 def mlflow_client(project: Project, trouble: str) -> Iterator[Any]:
     """An MLflow client. Its errors are prefixed with `trouble`, and stripped of the URI, which may hold a password."""
-    switch_telemetry_off()
-    for name, value in QUIET.items():
-        os.environ.setdefault(name, value)
+    quieten_mlflow()
     import mlflow
     from mlflow.exceptions import MlflowException
 

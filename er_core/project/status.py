@@ -1,5 +1,6 @@
 """How a project's last run went, and when the next is due. Both are files, so asking needs no server."""
 
+import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,12 +9,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from cronsim import CronSim, CronSimError
-
 from er_core.errors import UserError
 from er_core.project.folder import Project
-from er_core.project.refusal import standing_refusal
+from er_core.project.refusal import standing_refusal, standing_warnings
 from er_core.runtime.files import write_file
+from er_core.runtime.privacy import switch_telemetry_off
 
 GRACE = timedelta(minutes=15)
 
@@ -34,47 +34,69 @@ class LastRun:
 
 @dataclass(frozen=True)
 class Schedule:
+    """`due` is the first scheduled time after the last run began, or after the schedule was set, in ISO 8601.
+
+    Prefect, which starts the runs, works it out. It is stored so that `er status` need not wait to import Prefect.
+    """
+
     cron: str
     timezone: str
-    since: str
+    due: str
 
     @classmethod
-    def checked(cls, cron: str, timezone: str) -> "Schedule":
-        schedule = cls(cron, timezone, _now().isoformat())
+    def starting(cls, cron: str, timezone: str, moment: datetime | None = None) -> "Schedule":
+        """The schedule after this moment, or from now. This imports Prefect, which then reads its settings."""
+        switch_telemetry_off()
+        from prefect.server.schemas.schedules import CronSchedule
+
         try:
-            if len(cron.split()) != 5:
-                raise CronSimError("it needs five fields")
-            schedule.after(_now())
-        except (CronSimError, StopIteration) as error:
-            raise UserError(f'{cron!r} is no cron expression ({error}). Every night at two is "0 2 * * *".') from None
+            ZoneInfo(timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise UserError(f"There is no time zone {timezone!r}. Give one such as Europe/Paris or UTC.") from None
-        return schedule
+        try:
+            if len(cron.split()) != 5:
+                raise ValueError
+            start = (moment or _now()) + timedelta(microseconds=1)
+            [due] = asyncio.run(CronSchedule(cron=cron, timezone=timezone).get_dates(1, start))
+        except ValueError:
+            hint = 'Give five fields that some date meets: every night at two is "0 2 * * *".'
+            raise UserError(f"{cron!r} is no cron expression. {hint}") from None
+        return cls(cron, timezone, datetime.fromtimestamp(due.timestamp(), UTC).isoformat())
 
-    def after(self, moment: datetime) -> datetime:
-        return next(CronSim(self.cron, moment.astimezone(ZoneInfo(self.timezone))))
-
-    def due(self, last: LastRun | None) -> datetime:
-        """The first scheduled time after the last run started."""
-        since = datetime.fromisoformat(self.since)
-        return self.after(max(since, last.start) if last else since)
+    @property
+    def due_time(self) -> datetime:
+        return datetime.fromisoformat(self.due)
 
 
 def last_run(project: Project) -> LastRun | None:
     return LastRun(**json.loads(project["status"].read_bytes())) if project["status"].exists() else None
 
 
+def stored_cron(project: Project) -> tuple[str, str] | None:
+    """The schedule's cron expression and time zone."""
+    found = _stored_schedule(project)
+    return (found["cron"], found["timezone"]) if found else None
+
+
 def schedule_of(project: Project) -> Schedule | None:
-    return Schedule(**json.loads(project["schedule"].read_bytes())) if project["schedule"].exists() else None
+    if not (found := _stored_schedule(project)):
+        return None
+    return Schedule(**found) if "due" in found else Schedule.starting(found["cron"], found["timezone"])  # as of 0.1.0
+
+
+def _stored_schedule(project: Project) -> dict[str, str]:
+    return json.loads(project["schedule"].read_bytes()) if project["schedule"].exists() else {}
 
 
 def set_schedule(project: Project, schedule: Schedule | None) -> Schedule | None:
-    """Store the schedule and return it. An unchanged one keeps its start date, so a restart hides no missed run."""
+    """Store the schedule and return it. An unchanged one stays due when it was, so a restart hides no missed run."""
     if schedule is None:
         project["schedule"].unlink(missing_ok=True)
-    elif (known := schedule_of(project)) is None or replace(schedule, since=known.since) != known:
-        write_file(project["schedule"], json.dumps(asdict(schedule)))
-    return schedule_of(project)
+        return None
+    if (known := schedule_of(project)) and replace(schedule, due=known.due) == known:
+        schedule = known
+    write_file(project["schedule"], json.dumps(asdict(schedule)))
+    return schedule
 
 
 @contextmanager
@@ -83,6 +105,8 @@ def recorded(project: Project, flow_run: str | None = None) -> Iterator[None]:
     run = LastRun("running", _now().isoformat(), flow_run)
     with project.locked("recording"):
         _write(project, run)
+        if cron := stored_cron(project):
+            write_file(project["schedule"], json.dumps(asdict(Schedule.starting(*cron, run.start))))
         try:
             yield
         except BaseException as error:
@@ -108,7 +132,9 @@ def health(project: Project) -> tuple[bool, list[str]]:
     if well and (refusal := standing_refusal(project)):
         well = False
         lines.append(refusal)
-    if schedule and (due := schedule.due(last)) + GRACE < _now():
+    if warnings := standing_warnings(project):
+        lines += [f"Warning: {warning}" for warning in warnings.splitlines()]
+    if schedule and (due := schedule.due_time) + GRACE < _now():
         well = False
         lines.append(f"The run of {_shown(due)} is overdue. Is `er serve`, or a worker of the CPU pool, running?")
     elif schedule:

@@ -4,7 +4,8 @@ import os
 from typing import Any
 
 from er_core.project.folder import Project
-from er_core.project.tracking.runs import experiment_of, local_uri
+from er_core.project.registry import local_uri
+from er_core.project.tracking.experiments import experiment_of
 
 
 def open_experiment(folder: Project) -> tuple[Any, str]:

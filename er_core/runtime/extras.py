@@ -15,6 +15,7 @@ EXTRAS = {
         "safetensors": "safetensors>=0.4",
         "torch": "torch>=2.13",
     },
+    "s3": {"dvc_s3": "dvc-s3>=3.3"},
 }
 """The extras of pyproject.toml: each requirement, by the module that it provides."""
 

@@ -16,14 +16,20 @@ from prefect.workers.process import ProcessWorker
 
 from er_core.errors import UserError
 from er_core.project.folder import Project
-from er_core.project.status import Schedule, last_run, set_schedule
+from er_core.project.settings import open_settings
+from er_core.project.status import Schedule, set_schedule
 from er_core.runtime.privacy import TELEMETRY_OFF
+from er_flows.handover import address_of
 from er_flows.names import FLOW, STAGE_FLOW, deployment_name
 
 
 def deploy(project: Project, schedule: Schedule | None, cpu: str, gpu: str, own_workers: bool = False) -> str:
     """Return the name of the flow's deployment. Deploying again replaces it. `cpu` and `gpu` name the pools."""
     name, folder = deployment_name(project), str(project.root.resolve())
+    if remote := open_settings(project).params.gpu.remote:
+        from dvc.config import Config
+
+        address_of(Config(str(project.root / ".dvc")), remote)  # a mistake shows now, and not at night
     job: dict[str, Any] = {"env": TELEMETRY_OFF | _tracking()}
     if own_workers:  # with no command, a run first looks for code to fetch, and then leaves its worker's group
         job["command"] = shlex.join([sys.executable, "-P", "-m", "prefect.engine"])
@@ -53,7 +59,7 @@ def deploy(project: Project, schedule: Schedule | None, cpu: str, gpu: str, own_
             schedules=[DeploymentScheduleCreate(schedule=cron, active=True) for cron in crons],
         )
         # A server that was down scheduled nothing meanwhile.
-        if (kept := set_schedule(project, schedule)) and kept.due(last_run(project)) < datetime.now(UTC):
+        if (kept := set_schedule(project, schedule)) and kept.due_time < datetime.now(UTC):
             client.create_flow_run_from_deployment(deployment)
     return f"{FLOW}/{name}"
 

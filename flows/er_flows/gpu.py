@@ -24,7 +24,7 @@ from er_core.pipeline.table import PRIOR, STAGES, Stage
 from er_core.project.driver import Driver
 from er_core.project.folder import Project
 from er_core.project.settings import open_settings
-from er_flows.handover import Handover, address_of, workers_config
+from er_flows.handover import Handover, RemoteError, address_of, workers_config
 from er_flows.names import STAGE_FLOW, deployment_name
 from er_flows.watch import as_task, forward_logs
 
@@ -61,7 +61,10 @@ def on_gpu_worker(pipeline: Any, driver: Driver, stage: Stage, output: Path) -> 
             return False
         pool = str(deployment.work_pool_name)
         if _is_live(client, pool):
-            failure = _hand_over(client, pipeline, driver, stage, deployment, output)
+            try:
+                failure = _hand_over(client, pipeline, driver, stage, deployment, output)
+            except RemoteError as error:
+                failure = str(error)
         else:
             failure = "it has no live worker"
     if failure:
@@ -88,11 +91,18 @@ def _hand_over(client: Any, pipeline: Any, driver: Driver, stage: Stage, deploym
             handover.receive(f"{ticket}-out", project.root)
     finally:
         if handover:
-            handover.clear()
+            _clear(handover)
     if not driver.is_current(stage, made):
         return "the worker has another release of er, or labels came meanwhile"
     made.rename(output)
     return None
+
+
+def _clear(handover: Handover) -> None:
+    try:
+        handover.clear()
+    except RemoteError as error:
+        log.warning("Records may be left in %s until the next stage is sent there: %s", handover.folder, error)
 
 
 def _wait_for(client: Any, run_id: UUID, pool: str, timeout: int) -> str | None:

@@ -1,6 +1,7 @@
 """Send a stage's inputs and output through a DVC remote, for a worker that shares no folder with the project."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +10,19 @@ from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 from er_core.errors import UserError
+from er_core.runtime.extras import require
+
+
+class RemoteError(OSError):
+    """The remote could not be read or written."""
+
+
+@contextmanager
+def _on_remote() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each kind of remote raises its own
+        raise RemoteError(f"the remote failed ({type(error).__name__}: {error})") from error
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,7 @@ class Handover:
         fs = kind(**options)
         return cls(fs, fs.join(root, "er-handover", project))
 
+    @_on_remote()
     def send(self, name: str, root: Path, paths: Iterable[Path]) -> None:
         with TemporaryDirectory() as scratch:
             with ZipFile(file := Path(scratch, "archive"), "w", strict_timestamps=False) as archive:
@@ -34,6 +49,7 @@ class Handover:
             self.fs.makedirs(self.folder, exist_ok=True)
             self.fs.put_file(str(file), self.fs.join(self.folder, f"{name}.zip"))
 
+    @_on_remote()
     def receive(self, name: str, root: Path) -> None:
         with TemporaryDirectory() as scratch:
             self.fs.get_file(self.fs.join(self.folder, f"{name}.zip"), file := str(Path(scratch, "archive")))
@@ -41,24 +57,34 @@ class Handover:
             with ZipFile(file) as archive:
                 archive.extractall(root)
 
+    @_on_remote()
     def clear(self) -> None:
         if self.fs.exists(self.folder):
             self.fs.remove(self.folder, recursive=True)
 
 
 def address_of(config: Any, remote: str) -> dict[str, str]:
-    """The remote's name and URL, which is all that a worker is sent. The worker uses its own DVC credentials."""
+    """The remote's name and where it is, which is all that a worker is sent. The worker has its own credentials."""
     if not (options := config["remote"].get(remote.lower())):
         raise UserError(f"gpu.remote: the project has no DVC remote {remote!r}. `dvc remote add {remote} URL` adds it.")
-    if urlsplit(options["url"]).password:
+    place = {key: options[key] for key in ("url", "endpointurl", "region") if key in options}
+    if any(urlsplit(value).password for value in place.values()):
         raise UserError(
             f"gpu.remote: the URL of {remote!r} holds a password. Give it with `dvc remote modify --local`."
         )
-    return {"name": remote.lower(), "url": options["url"]}
+    _check_installed(place["url"])
+    return {"name": remote.lower(), **place}
 
 
 def workers_config(address: dict[str, str]) -> Any:
     from dvc.config import Config
 
-    own = Config()["remote"].get(address["name"], {})
-    return {"remote": {address["name"]: {"url": address["url"]} | own}}
+    options = {key: value for key, value in address.items() if key != "name"}
+    options |= Config()["remote"].get(address["name"], {})
+    _check_installed(options["url"])
+    return {"remote": {address["name"]: options}}
+
+
+def _check_installed(url: str) -> None:
+    if urlsplit(url).scheme == "s3":
+        require({"s3": "An s3:// remote"})

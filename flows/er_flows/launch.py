@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from er_core.project.folder import Project
+from er_core.project.registry import open_store
 from er_core.runtime.privacy import switch_telemetry_off
 from er_core.runtime.progress import bar
 from er_core.runtime.servers import HOST, Server, login, serving
@@ -64,7 +65,8 @@ def own_server(project: Project, port: int | None = None, lasting: bool = False)
             yield server
 
 
-def run_flow(project: Project) -> None:
+def run_flow(project: Project) -> str | None:
+    """Return the id of the MLflow run, if there was a new one."""
     switch_telemetry_off()
     with ExitStack() as running:
         server = None
@@ -82,12 +84,13 @@ def run_flow(project: Project) -> None:
             from er_flows.pipeline import resolve_entities
 
             if server:
+                open_store(project)  # the run needs MLflow at its end, and this process would now only wait
                 server.wait_until_up("/api/health")
             check_connection()
         # What Prefect sends in the background must arrive before the server stops.
         running.callback(EventsWorker.drain_all)
         running.callback(APILogWorker.drain_all)
-        resolve_entities(str(project.root.resolve()))
+        return resolve_entities(str(project.root.resolve()))
 
 
 def check_connection() -> None:

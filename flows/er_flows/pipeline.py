@@ -22,14 +22,17 @@ from er_core.project.settings import open_settings
 from er_core.project.status import last_run, recorded
 from er_core.project.tracking.retention import prune
 from er_core.project.tracking.runs import track
+from er_core.project.tracking.timing import Timing
 from er_core.runtime import progress
 from er_flows.backlog import clear_backlog, is_superseded
 from er_flows.gpu import on_gpu_worker
 from er_flows.names import FLOW
-from er_flows.stages import is_changed, open_pipeline, repair_pipeline, reproduce, stages_in_order
+from er_flows.stages import is_changed, open_pipeline, repair_pipeline, reproduce, stages_in_order, wait_for_lock
 from er_flows.watch import as_task, forward_logs
 
 log = logging.getLogger("er_core.flow")
+
+SKIPPED = "Skipped"
 
 track_run = task(name="track", cache_policy=NO_CACHE)(track)
 write_questions_task = task(name="questions", cache_policy=NO_CACHE)(write_questions)
@@ -46,14 +49,14 @@ def resolve_entities(folder: str) -> Any:
     with project.locked():
         last = last_run(project)
         if is_superseded(last):
-            return Completed(name="Skipped", message="A later run has done this one's work")
+            return Completed(name=SKIPPED, message="A later run has done this one's work")
         with recorded(project, flow_run.id):
             clear_backlog(last)
             return _run(project, after_a_failure=last is not None and last.state != "finished")
 
 
 def _run(project: Project, after_a_failure: bool) -> str | None:
-    settings = open_settings(project)
+    timing, settings = Timing(), open_settings(project)
     params = settings.params
     done: dict[str, Any] = {}
     with refreshed(project, settings) as values:
@@ -63,12 +66,16 @@ def _run(project: Project, after_a_failure: bool) -> str | None:
         with open_pipeline(project) as pipeline:
             for name, follows in progress.track(stages_in_order(pipeline).items(), "Stages"):
                 stage, before = run_stage.with_options(name=name), [done[other] for other in follows]
-                done[name] = stage(pipeline, project, params, name, wait_for=before, return_state=True)
-                done[name].result()
+                with timing.stage(name):
+                    done[name] = stage(pipeline, project, params, name, wait_for=before, return_state=True)
+                    done[name].result()
+                if done[name].name == SKIPPED:
+                    del timing.seconds[name]
             with progress.bar("Choosing questions"):
                 write_questions_task(project, params, wait_for=[done["publish"]])
             with progress.bar("MLflow"):
-                run_id = track_run(project, params, wait_for=[done["publish"]])
+                tags = {"mlflow.source.name": "er run", "prefect_run": flow_run.name}
+                run_id = track_run(project, params, timing, tags, wait_for=[done["publish"]])
             if params.tracking.keep_days is not None:
                 prune_runs(project, pipeline, params.tracking.keep_days)
     return run_id
@@ -80,6 +87,7 @@ def run_stage(pipeline: Any, project: Project, params: Params, name: str) -> Any
     # DVC cannot see whether the database still holds the results, or is still the same database.
     force = name == "publish" and ((project["publish"] / EXPERIMENT).exists() or bool(params.export.database))
     stage, driver = STAGES.get(name), Driver(project, params)
+    wait_for_lock(pipeline)
     try:
         if stage and stage.enabled(params) and (stage.on_gpu(params) or "labels" in stage.needs):
             # DVC hashes the labels when a stage ends, so it would count answers given during the stage as learned.
@@ -90,7 +98,7 @@ def run_stage(pipeline: Any, project: Project, params: Params, name: str) -> Any
         ran = reproduce(pipeline, name, force)
     finally:
         shutil.rmtree(project["handed"], ignore_errors=True)
-    return None if ran else Completed(name="Skipped", message="Up to date")
+    return None if ran else Completed(name=SKIPPED, message="Up to date")
 
 
 def _precompute(pipeline: Any, driver: Driver, name: str) -> None:

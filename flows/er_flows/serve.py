@@ -10,8 +10,9 @@ from subprocess import Popen
 
 from er_core.errors import UserError
 from er_core.project.folder import Project
-from er_core.project.registry import mlflow_client
+from er_core.project.registry import open_store
 from er_core.project.status import Schedule
+from er_core.project.tracking.addresses import served_address_file
 from er_core.project.tracking.mlflow_ui import mlflow_ui
 from er_core.runtime.files import write_file
 from er_core.runtime.privacy import switch_telemetry_off
@@ -58,20 +59,22 @@ class Service:
 
 @contextmanager
 def served(
-    project: Project, schedule: Schedule, gpu: bool, port: int | None, mlflow_port: int | None
+    project: Project, cron: tuple[str, str], gpu: bool, port: int | None, mlflow_port: int | None
 ) -> Iterator[Service]:
-    """Start the servers and register the schedule. `gpu` says whether the GPU pool gets a worker."""
+    """Start the servers and register the `cron` expression, in its time zone. `gpu` gives the GPU pool a worker."""
     if project.is_locked("serve"):
         raise UserError(f"{project.root} is being served already. Stop that `er serve` first.")
     switch_telemetry_off()
     with ExitStack() as running:
         running.enter_context(project.locked("serve"))
-        address_file(project).unlink(missing_ok=True)
+        for file in (address_file(project), served_address_file(project)):
+            file.unlink(missing_ok=True)
         prefect, mlflow = running.enter_context(own_server(project, port, lasting=True)), None
+        schedule = Schedule.starting(*cron)  # only now may Prefect be imported
         if not os.environ.get("MLFLOW_TRACKING_URI"):
-            with mlflow_client(project, "MLflow cannot open the project's store") as client:
-                client.search_registered_models(max_results=1)  # two processes must not both create it
+            open_store(project)  # two processes must not both create it
             mlflow = running.enter_context(mlflow_ui(project, mlflow_port))
+            write_file(served_address_file(project), mlflow.url)
 
         from er_flows.deploy import deploy
 

@@ -5,9 +5,11 @@ import os
 import sysconfig
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from contextvars import copy_context
 from graphlib import TopologicalSorter
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Timer
 from typing import Any
 
 from er_core.errors import UserError
@@ -15,18 +17,36 @@ from er_core.project.folder import Project
 from er_core.runtime.privacy import switch_telemetry_off
 from er_core.runtime.progress import handed_to_child
 
+log = logging.getLogger("er_core.flow")
+
+SECONDS_BEFORE_NOTICE = 2
+
 
 @contextmanager
 def open_pipeline(project: Project) -> Iterator[Any]:
-    """Open DVC's `Repo`, and change to the project's folder meanwhile, since DVC resolves stage names from there."""
+    """Open DVC's `Repo`, and change to the project's folder meanwhile, since DVC resolves stage names from there.
+
+    It waits for DVC's lock for as long as another command, such as `dvc push`, holds it.
+    """
     if "{" in str(project.root) or "}" in str(project.root):
         raise UserError(f"DVC cannot work in {project.root}, whose path has a brace in it. Rename the folder.")
     switch_telemetry_off()
     from dvc.repo import Repo
 
     logging.getLogger("dvc").setLevel(logging.CRITICAL)
-    with chdir(project.root), Repo(".") as repo:
+    with chdir(project.root), Repo(".", _wait_for_lock=True) as repo:
         yield repo
+
+
+def wait_for_lock(pipeline: Any) -> None:
+    """Return once DVC's lock is free, and say so if that takes a while."""
+    notice = Timer(SECONDS_BEFORE_NOTICE, copy_context().run, [log.info, "Waiting for another DVC command to finish"])
+    notice.start()
+    try:
+        with pipeline.lock:
+            pass
+    finally:
+        notice.cancel()
 
 
 def stages_in_order(pipeline: Any) -> dict[str, list[str]]:

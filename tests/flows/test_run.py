@@ -94,7 +94,9 @@ def test_mlflow_has_the_run_and_a_model_that_links_new_tables(first, shops, requ
     assert {"version.tables", "version.labels", "version.code"} <= run.data.params.keys()
     assert run.data.metrics["f1"] == json.loads(first.in_process["metrics.json"])["f1"]
     series = client.get_metric_history(run.info.run_id, "labels")
-    assert sorted((point.step, point.value) for point in series) == [(0, 0), (1, 10), (2, 20)]
+    assert sorted((point.step, point.value) for point in series) == [(0, 0), (10, 10), (20, 20)]
+    assert {f"seconds.{name}" for name in STAGES} <= run.data.metrics.keys()
+    assert f'Tracked in MLflow as "1: first run", with the id {run.info.run_id}' in first.printed.stdout
     assert "report.html" in [file.path for file in client.list_artifacts(run.info.run_id)]
     assert not list(first.project["tracking"].rglob("*.pkl"))
 

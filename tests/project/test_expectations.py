@@ -1,9 +1,12 @@
+import logging
+
 import polars as pl
 import pytest
 
 from er_core.errors import UserError
 from er_core.project.expectations import check_expectations, draft_expectations
 from er_core.project.folder import Project
+from er_core.project.status import health
 from er_core.read import read_table
 
 ODD = 'na"me: \x7f😀'
@@ -44,7 +47,13 @@ def test_a_draft_follows_the_tables_until_it_is_edited(project):
 
 
 @pytest.mark.parametrize(
-    "text", ["table: [{type: expect_wonders}]", "table: [{type: expect_column_to_exist}]", "table: [3]", "left: []"]
+    "text",
+    [
+        *("table: [{type: expect_wonders}]", "table: [{type: expect_column_to_exist}]", "table: [3]", "left: []"),
+        "table: [{type: expect_column_to_exist, column: town, severity: mild}]",
+        "table: [{type: expect_column_values_to_match_like_pattern, column: town, like_pattern: a%}]",
+        "table: [{type: expect_column_mean_to_be_between, column: [town], min_value: 1}]",
+    ],
 )
 def test_a_mistake_in_the_suite_is_the_users(project, text):
     project["expectations"].write_text(text)
@@ -69,3 +78,26 @@ def test_a_failure_quotes_no_value_of_a_cell(project, capfd, caplog):
         check_expectations(project, tables({"name": ["secret", "secret too"]}))
     assert str(error.value).count("column='name'") == len(entries)
     assert "secret" not in "".join([str(error.value), *capfd.readouterr(), caplog.text])
+
+
+def test_only_a_critical_expectation_stops_a_run_and_status_repeats_the_warnings(project, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("er_core"), "handlers", [caplog.handler])
+    monkeypatch.setattr(logging.getLogger("er_core"), "propagate", False)
+    caplog.set_level(logging.INFO, "er_core")
+    entry = "{{type: expect_table_row_count_to_equal, value: {}, severity: {}}}".format
+    project["expectations"].write_text(f"table: [{entry(1, 'warning')}, {entry(2, 'info')}, {entry(4, 'critical')}]")
+    check_expectations(project, GOOD)
+    warning = "Warning: people.csv: expect_table_row_count_to_equal(value=1): found 4"
+    assert caplog.messages[-2:] == [warning.replace("Warning", "Note").replace("=1", "=2"), warning]
+    assert health(project) == (True, ["There has been no `er run` yet.", warning])
+    project["expectations"].write_text(f"table: [{entry(1, 'warning')}, {entry(3, 'critical')}]")
+    with pytest.raises(UserError, match="value=3") as error:
+        check_expectations(project, GOOD)
+    assert "value=1" not in str(error.value)
+
+
+def test_two_entries_that_are_the_same_are_no_mistake(project):
+    project["expectations"].write_text("table: [&a {type: expect_column_to_exist, column: town}, *a]")
+    check_expectations(project, GOOD)
+    with pytest.raises(UserError, match="expect_column_to_exist"):
+        check_expectations(project, tables({"city": ["a"]}))

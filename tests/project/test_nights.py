@@ -91,12 +91,24 @@ DRIFTS = {
 
 
 def drifts(frame, ignored=()):
-    return "\n".join(drift(Profile.of(read_table(stock(500, 1))), read_table(frame), Gates(), ignored))
+    watched = {*frame.columns, *stock(1, 1).columns} - {*ignored}
+    return "\n".join(
+        each.what for each in drift(Profile.of(read_table(stock(500, 1))), read_table(frame), Gates(), watched)
+    )
 
 
 @pytest.mark.parametrize("cause", DRIFTS)
 def test_a_gate_names_the_column_and_the_cause(cause):
     assert cause in drifts(DRIFTS[cause](stock(500, 2)))
+
+
+def test_lost_rows_are_named_first_where_they_can_explain_a_shift():
+    phones = pl.DataFrame({"phone": [f"555-{n:04}" if n < 440 else None for n in range(1000)]}).with_row_index("id")
+    before, lost = Profile.of(read_table(phones)), read_table(phones[297:])
+    found = [each.what for each in drift(before, lost, Gates(), ["phone"])]
+    assert found[0] == "there are 703 rows, and there were 1,000 (29.7% fewer). That is the likeliest cause of the rest"
+    assert "'phone'" in found[1]
+    assert "rows" not in drifts(stock(490, 2).with_columns(pl.col("size").str.reverse()))
 
 
 def test_other_rows_of_the_same_kind_pass_and_so_does_a_column_that_is_ignored():
@@ -130,7 +142,9 @@ def test_a_result_that_merges_far_more_than_usual_is_refused_unless_it_is_an_exp
     ids = night.result("clusters").unique("cluster", maintain_order=True)["id"]
     with night.project["labels"].open("a") as file:
         file.writelines(f"{ids[n]},{ids[n + 1]},1,,,,,,,,\n" for n in range(0, 60, 2))
-    assert "entities would be merged; the usual is 0" in night.gated(status=2).err
+    refusal = night.gated(status=2).err
+    assert "entities would be merged; the usual is 0" in refusal
+    assert "the likeliest cause: the labels went from 0 to 30" in refusal and "Correct the labels" in refusal
     assert contents(night.project["publish"]) == before
 
     with monkeypatch.context() as experiment:

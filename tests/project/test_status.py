@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -29,15 +28,33 @@ def test_a_run_is_well_while_it_lives_and_a_failure_stands_until_the_next_succes
 
 
 def test_a_missed_run_is_overdue_even_after_a_restart_and_until_a_run_answers_it(project):
-    nightly = Schedule.checked("0 2 * * *", "Asia/Tokyo")
-    set_schedule(project, replace(nightly, since=(datetime.now(UTC) - timedelta(days=3)).isoformat()))
-    set_schedule(project, nightly)
+    set_schedule(project, Schedule.starting("0 2 * * *", "Asia/Tokyo", datetime.now(UTC) - timedelta(days=3)))
+    set_schedule(project, Schedule.starting("0 2 * * *", "Asia/Tokyo"))
     well, lines = health(project)
     assert (well, "overdue" in lines[-1]) == (False, True)
     with recorded(project):
         pass
     assert health(project)[0]
-    assert nightly.after(datetime(2026, 3, 1, tzinfo=UTC)) == datetime(2026, 3, 1, 17, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("cron", "zone", "after", "due"),
+    [
+        ("0 2 * * *", "Asia/Tokyo", "2026-03-01T00:00", "2026-03-01T17:00"),
+        ("0 2 * * *", "UTC", "2026-03-01T02:00", "2026-03-02T02:00"),
+        ("30 2 * * *", "Europe/Paris", "2026-03-28T12:00", "2026-03-29T01:30"),  # there is no 2:30 that night
+        ("30 2 * * *", "Europe/Paris", "2026-10-25T00:31", "2026-10-26T01:30"),  # there are two, and one run
+        ("0 2 */2 * 1-5", "UTC", "2026-03-03T12:00", "2026-03-04T02:00"),  # an odd day or a weekday
+    ],
+)
+def test_a_run_is_due_when_prefect_starts_it(cron, zone, after, due):
+    assert Schedule.starting(cron, zone, datetime.fromisoformat(f"{after}Z")).due == f"{due}:00+00:00"
+
+
+def test_a_schedule_that_an_earlier_release_stored_still_holds(project):
+    project["state"].mkdir()
+    project["schedule"].write_text('{"cron": "0 2 * * *", "timezone": "UTC", "since": "2026-01-01T00:00:00+00:00"}')
+    assert health(project)[1][-1].startswith("The next run is due")
 
 
 @pytest.mark.parametrize(
@@ -46,4 +63,4 @@ def test_a_missed_run_is_overdue_even_after_a_restart_and_until_a_run_answers_it
 )
 def test_a_schedule_that_cannot_be_kept_is_the_users_mistake(given):
     with pytest.raises(UserError):
-        Schedule.checked(*given)
+        Schedule.starting(*given)

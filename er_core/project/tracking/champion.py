@@ -1,5 +1,6 @@
 """Register a run's model, and decide whether it takes the `champion` alias."""
 
+import json
 import logging
 from dataclasses import replace
 from typing import Any
@@ -17,7 +18,8 @@ from er_core.pipeline.memory import InMemory
 from er_core.pipeline.stage_call import StageInputs, run_stage
 from er_core.pipeline.table import STAGES
 from er_core.project.driver import Driver
-from er_core.project.registry import SCHEME, model_folder, model_name
+from er_core.project.registry import SCHEME, model_folder
+from er_core.project.tracking.experiments import Destination
 
 log = logging.getLogger(__name__)
 
@@ -26,18 +28,22 @@ LABELS_UNTIL = "labels_until"
 FOLDS = 5
 
 
-def register(client: Any, driver: Driver, logged: Any) -> None:
+def register(client: Any, driver: Driver, destination: Destination, logged: Any) -> None:
     """The first model is the champion. A later one must be no worse on the labels that the champion never saw."""
     from mlflow.exceptions import MlflowException
 
-    name, used = model_name(driver.project), _labels_used(driver)
+    name, used = destination.model, _labels_used(driver)
     try:
-        client.create_registered_model(name)
+        client.create_registered_model(name, destination.tags)
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":
             raise
     tags = {LABELS_UNTIL: str(used["time"].max() or "0")}
     version = client.create_model_version(name, logged.model_uri, logged.run_id, tags, model_id=logged.model_id).version
+    # MLflow's pages show a logged model as registered by this tag, which the client does not set.
+    client.set_logged_model_tags(
+        logged.model_id, {"mlflow.modelVersions": json.dumps([{"name": name, "version": version}])}
+    )
     aliases = client.get_registered_model(name).aliases
     if ALIAS in aliases:
         since = client.get_model_version(name, aliases[ALIAS]).tags.get(LABELS_UNTIL, "0")
@@ -64,8 +70,11 @@ def _contest(driver: Driver, champion: str, newer: pl.DataFrame) -> tuple[bool, 
         return False, f"{len(newer)} labels are newer than the {ALIAS}, and it takes {needed}"
     answers = driver.fetch("learn").answers
     held = np.sort(answers.pairs.find(Pairs(newer["left"].to_numpy(), newer["right"].to_numpy())))
-    with model_folder(driver.project, champion) as folder:
-        model = load_model(folder, matcher := matcher_of(folder))
+    try:
+        with model_folder(driver.project, champion) as folder:
+            model = load_model(folder, matcher := matcher_of(folder))
+    except (UserError, OSError):
+        return False, f"the {ALIAS} cannot be loaded to compare it with. Delete that alias to have the next one take it"
     try:
         theirs = _verdicts_of(model, matcher, driver, answers.pairs[held])
     except UserError:

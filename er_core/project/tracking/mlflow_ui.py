@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 from er_core.errors import UserError
 from er_core.project.folder import Project
-from er_core.project.registry import local_uri
+from er_core.project.registry import local_uri, quieten_mlflow
 from er_core.project.relocation import artifacts_uri, database, relocate
 from er_core.project.tracking import password
-from er_core.runtime.privacy import switch_telemetry_off
+from er_core.project.tracking.addresses import experiment_page
+from er_core.project.tracking.experiments import experiment_of
 from er_core.runtime.servers import Server, login, serving
 
 
@@ -17,7 +18,7 @@ def mlflow_ui(project: Project, port: int | None) -> Iterator[Server]:
     if not database(project).exists():
         raise UserError(f"{project.root} has no tracked runs. `er run {project.root}` makes one.")
     relocate(project)
-    switch_telemetry_off()
+    quieten_mlflow()
     from mlflow.server import constants
 
     variables = {
@@ -31,3 +32,13 @@ def mlflow_ui(project: Project, port: int | None) -> Iterator[Server]:
     with serving(app, project["tracking"] / "mlflow.log", variables, port) as server:
         server.wait_until_up(password.HEALTH)
         yield server
+
+
+def runs_page(project: Project, server: Server, name: str | None = None) -> str:
+    """The list of runs in the experiment with this name, or else in the latest run's. That may have an older name."""
+    from mlflow import MlflowClient
+
+    client = MlflowClient(local_uri(project))
+    names = {each.experiment_id: each.name for each in client.search_experiments()}
+    latest = (names[run.info.experiment_id] for run in client.search_runs(list(names), max_results=1))
+    return experiment_page(server.url, experiment_of(client, project, True, name or next(latest, "")))

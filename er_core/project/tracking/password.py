@@ -5,6 +5,8 @@ from base64 import b64encode
 from hmac import compare_digest
 from typing import Any
 
+from er_core.project.tracking.assistant import without_assistant
+
 VARIABLE = "ER_MLFLOW_LOGIN"
 HEALTH = "/health"
 
@@ -14,6 +16,7 @@ def protected_mlflow() -> Any:
     from mlflow.server.fastapi_app import app
     from starlette.responses import PlainTextResponse
 
+    mlflow = without_assistant(app)
     expected = b"Basic " + b64encode(os.environ[VARIABLE].encode())
     refusal = PlainTextResponse(
         "The user name and password are in the project's tracking/password.\n",
@@ -24,6 +27,6 @@ def protected_mlflow() -> Any:
     async def checked(scope: dict[str, Any], receive: Any, send: Any) -> None:
         given = dict(scope.get("headers", ())).get(b"authorization", b"")
         allowed = scope["type"] == "lifespan" or scope["path"] == HEALTH or compare_digest(given, expected)
-        await (app if allowed else refusal)(scope, receive, send)
+        await (mlflow if allowed else refusal)(scope, receive, send)
 
     return checked

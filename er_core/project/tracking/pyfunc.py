@@ -1,5 +1,7 @@
 """A saved model as MLflow loads it. MLflow keeps this file, and not a pickle."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -14,7 +16,7 @@ class SavedMatcher(PythonModel):
 
     # MLflow warns of an input with no annotation, and enforces a schema on any but a frame, so the dict goes unsaid.
     def predict(self, context: PythonModelContext, model_input: pd.DataFrame, params: Any = None) -> Any:
-        options = {"model": context.artifacts["model"], **context.model_config}
+        options = json.loads(Path(context.artifacts["options"]).read_bytes()) | {"model": context.artifacts["model"]}
         if isinstance(model_input, dict):
             return er_core.link(model_input["left"], model_input["right"], **options).links
         return er_core.dedupe(model_input, **options).clusters

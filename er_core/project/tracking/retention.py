@@ -12,6 +12,7 @@ from typing import Any
 from er_core.project.folder import Project
 from er_core.project.registry import local_uri, mlflow_client, tracking_uri
 from er_core.project.tracking.archive import CODE, OWNER, archived, archived_at
+from er_core.project.tracking.experiments import unless_missing
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,8 @@ def prune(project: Project, pipeline: Any, days: int) -> None:
     """`pipeline` is the project's DVC `Repo`. What the present results were made from is kept, however old."""
     cutoff = time.time() - days * 86_400
     if _is_inside(Path(pipeline.cache.local.path), project):
-        _prune_dvc(pipeline, cutoff)
+        with pipeline.lock:  # a `dvc push` may be reading the cache
+            _prune_dvc(pipeline, cutoff)
     else:
         log.warning("DVC's cache is outside the project and may be shared, so it is not pruned. `dvc gc` does that.")
     for file in project["cache"].rglob("*"):
@@ -73,7 +75,6 @@ def _prune_dvc(pipeline: Any, cutoff: float) -> None:
 
 def _prune_run(client: Any, run: Path) -> None:
     """Delete a run's inputs and report. Its model and its MLflow entry go too, unless the model has an alias."""
-    from mlflow.exceptions import MlflowException
     from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
     for part in run.iterdir():
@@ -81,11 +82,7 @@ def _prune_run(client: Any, run: Path) -> None:
             shutil.rmtree(part)
         elif part.name not in (CODE, OWNER):
             part.unlink()
-    try:
-        found = client.get_run(run.name)
-    except MlflowException as error:
-        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-            raise
+    if not (found := unless_missing(client.get_run, run.name)):
         shutil.rmtree(run)
         return
     get_artifact_repository(found.info.artifact_uri).delete_artifacts()

@@ -136,4 +136,4 @@ def test_retention_leaves_the_last_run_the_champion_the_labels_and_the_ids(team,
     assert sorted(int(model.version) for model in team.client.search_model_versions()) == [3, 5]
     assert [len(list(project["tracking"].rglob(name))) for name in ("report.html", "tables", "MLmodel")] == [1, 1, 2]
     assert (project["labels"].read_bytes(), contents(project["history"])) == kept
-    assert "has kept no one run" in er("rebuild", project.root, team.first, "-o", tmp_path / "then", status=2).err
+    assert "has kept no run" in er("rebuild", project.root, team.first, "-o", tmp_path / "then", status=2).err

@@ -1,0 +1,22 @@
+"""How MLflow's pages show an experiment: its runs with their main figures, and their plots side by side."""
+
+import json
+
+VIEW = "figures"
+PLOTS = ("learning curve", "scores", "entity sizes")
+
+_FIGURES = ("labels", "f1", "precision", "recall", "audit_precision", "audit_recall", "links", "duplicates")
+_GRID = {"type": "IMAGE", "imageKeys": PLOTS, "step": 0, "showRunParams": False, "runsCountToCompare": 10}
+_STATE = {
+    "selectedColumns": ["attributes.`Models`", *(f"metrics.`{name}`" for name in _FIGURES)],
+    "compareRunSections": [
+        {"uuid": "plots", "name": "Plots", "display": True, "columns": 1, "cardHeight": 800},
+        *({"uuid": name, "name": name, "display": True} for name in ("Model metrics", "System metrics")),
+    ],
+    "compareRunCharts": [{"uuid": "grid", "metricSectionId": "plots", **_GRID}],
+}
+
+EXPERIMENT_TAGS = {
+    "mlflow.experimentKind": "custom_model_development",  # or the pages take it for one of traces, and hide its runs
+    f"mlflow.sharedViewState.{VIEW}": json.dumps(_STATE),
+}
