@@ -37,7 +37,7 @@ def run(args: Namespace) -> None:
     if args.count < 0:
         raise UserError(f"--count cannot be {args.count}. Give 0 or more.")
     if args.output:
-        project.check_outside(args.output)
+        _check_output(project, args.output)
     before, after = (find_tracked(project, given) for given in args.runs)
     changed = changes(before.provenance, after.provenance)
     print(f"From  {before.name}\nTo    {after.name}")
@@ -58,6 +58,16 @@ def run(args: Namespace) -> None:
         print(f"\nAll {len(diff.rows):,} records that differ are in {args.output}")
     elif (rest := diff.rows["difference"].n_unique() - args.count) > 0:
         print(f"\nThere are {rest:,} more. --count shows more, and -o writes them all.")
+
+
+def _check_output(project: Project, file: Path) -> None:
+    from er_core.project.settings import open_settings
+
+    params = open_settings(project).params
+    inputs = filter(None, [*(table.path for table in params.tables.values()), params.truth, params.synonyms])
+    paths = [project.locate(path).resolve() for path in inputs]  # a table's may be a pattern
+    if project.holds(file) or any(file.resolve() == path or file.resolve().match(str(path)) for path in paths):
+        raise UserError(f"{file} is one of the project's own files or inputs. Give -o another name.")
 
 
 def _section(title: str, lines: list[str]) -> None:
@@ -93,6 +103,8 @@ def _counts(diff: "EntityDiff") -> list[str]:
 
 def _differences(project: Project, after: "TrackedRun", diff: "EntityDiff", count: int) -> Iterator[str]:
     """The largest differences, with their records as the second run had them."""
+    import polars as pl
+
     from er_core.core.records import Table
     from er_core.runtime import store
 
@@ -103,7 +115,9 @@ def _differences(project: Project, after: "TrackedRun", diff: "EntityDiff", coun
     for rows in shown.partition_by("difference"):
         yield f"\n{rows['change'][0].capitalize()}:"
         lines = []
-        for name, record, was, now in rows.head(_MOST_ROWS).select("table", "id", "before", "after").iter_rows():
+        # Each move between two entities gets a row before any gets a second.
+        some = rows.sort(pl.int_range(pl.len()).over("before", "after"), maintain_order=True).head(_MOST_ROWS)
+        for name, record, was, now in some.sort("after", "before").select("table", "id", "before", "after").iter_rows():
             cells = tables[name].values.row(tables[name].ids.index_of(record) or 0)
             text = " ".join(", ".join(filter(None, cells)).split())
             named = f"{name}:{record}" if len(after.provenance.tables) > 1 else record

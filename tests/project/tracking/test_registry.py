@@ -88,6 +88,16 @@ def test_a_model_that_is_worse_out_of_fold_does_not_though_its_results_obey_ever
     assert champion(team) == 3
 
 
+def test_a_champion_that_cannot_be_loaded_fails_no_run_and_keeps_its_alias(team, tmp_path):
+    copy = Project(shutil.copytree(team.project.root, tmp_path / "shops", symlinks=True))
+    for file in (copy["tracking"] / "artifacts").rglob("index.json"):
+        file.unlink()
+    track(copy, open_settings(copy).params)
+    with mlflow_client(copy, "") as client:
+        assert "the champion cannot be loaded" in client.get_model_version("shops", 5).tags["verdict"]
+        assert int(client.get_registered_model("shops").aliases["champion"]) == 3
+
+
 def test_a_past_result_is_rebuilt_after_its_table_has_changed(team, er, tmp_path):
     read_frame(team.left).head(-20).write_csv(team.left)
     team.run()

@@ -105,6 +105,8 @@ def test_diff_follows_records_through_a_renumbered_table(people, er, tmp_path):
     printed = er("diff", people.project.root, 1, "2: learn.budget=25").out
     assert "learn.budget  0  ->  25" in printed and "+25" in printed
     assert er("diff", people.project.root, 2, 2).out.count("the same") == 4
+    for file in (people.file, truth, people.project["labels"]):
+        assert "Give -o another name" in er("diff", people.project.root, 1, 2, "-o", file, status=2).err
     assert "The latest are:\n  1: first run" in er("diff", people.project.root, 1, 9, status=2).err
 
 
