@@ -69,6 +69,8 @@ def typed_entry(entry: Entry, table: Table, types: Mapping[str, str]) -> TypedEn
         for name, column in own.items():
             columns[name], readable = column.numbers() if kind == "number" else column.dates(by_day)
         readable = readable if "column" in entry and readable is not None and not readable.all() else None
+    if "column" in entry and _OF_ORDER.search(entry["type"]):  # older releases can order only numbers
+        columns |= {name: columns.get(name, table.values[name]).rank("dense").cast(pl.Float64) for name in own}
     if (wanted := _type_names(entry)) and kind != "text":
         columns = columns | {name: _of_type(columns[name], table.values[name], wanted, readable) for name in own}
         entry = _with_our_types(entry)

@@ -7,6 +7,13 @@ PLOTS = ("learning curve", "scores", "entity sizes")
 
 _FIGURES = ("labels", "f1", "precision", "recall", "audit_precision", "audit_recall", "links", "duplicates")
 _GRID = {"type": "IMAGE", "imageKeys": PLOTS, "step": 0, "showRunParams": False, "runsCountToCompare": 10}
+# The pages' own defaults. Those of an older server fail on a view that lacks them.
+_DEFAULTS = {
+    **{"searchFilter": "", "orderByKey": "attributes.start_time", "orderByAsc": False, "startTime": "ALL"},
+    **{"lifecycleFilter": "Active", "modelVersionFilter": "All Runs", "datasetsFilter": [], "groupBy": None},
+    **{"runsExpanded": {}, "runsPinned": [], "runsHidden": [], "runsVisibilityMap": {}, "groupsExpanded": {}},
+    **{"runsHiddenMode": "FIRST_10_RUNS", "hideEmptyCharts": True, "useGroupedValuesInCharts": True},
+}
 _STATE = {
     "selectedColumns": ["attributes.`Models`", *(f"metrics.`{name}`" for name in _FIGURES)],
     "compareRunSections": [
@@ -18,5 +25,5 @@ _STATE = {
 
 EXPERIMENT_TAGS = {
     "mlflow.experimentKind": "custom_model_development",  # or the pages take it for one of traces, and hide its runs
-    f"mlflow.sharedViewState.{VIEW}": json.dumps(_STATE),
+    f"mlflow.sharedViewState.{VIEW}": json.dumps(_DEFAULTS | _STATE),
 }
