@@ -8,7 +8,7 @@ from mlflow import MlflowClient
 from er_core.core.labels import named
 from er_core.match.similarity import load_prior
 from er_core.project.folder import Project
-from er_core.project.tracking.runs import local_uri
+from er_core.project.registry import local_uri
 from er_core.read.tasks import save_task
 from er_core.research.bench.accuracy import measure
 from er_core.research.bench.protocols import Trial, calibration_error, split

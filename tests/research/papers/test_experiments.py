@@ -3,7 +3,7 @@ import pytest
 from mlflow import MlflowClient
 
 from er_core.project.folder import Project
-from er_core.project.tracking.runs import local_uri
+from er_core.project.registry import local_uri
 from er_core.research.papers import dvc_pipeline, network_speed
 from er_core.research.papers.figures import draw_figures
 from er_core.research.papers.paper_tables import tables
