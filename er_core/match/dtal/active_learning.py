@@ -93,14 +93,15 @@ class DeepActiveLearner:
         return Examples.join([Examples(sure.pairs, sure.label), Examples(self._pool[proxies], self._proxy[proxies])])
 
     def _learn(self, answers: Answers, size: int, number: int) -> None:
-        """Lines 4 to 12, for a round of `size` answers. As written there, high-confidence examples stay in D^U."""
+        """Lines 4 to 12, for a round of `size` answers. Its high-confidence examples are not yet in D^L."""
         if "confident" in self._strategy.sampler:
             unasked = self._without(answers)
-            logit = self.logits()[unasked]
+            new = unasked[self._proxy[unasked] == _NO_PROXY]
+            logit = self.logits()[new]
             split = "partition" in self._strategy.sampler
             count = min(size, self._strategy.sampling_size)
             chosen = _confident_of_each_side(logit, count // 2) if split else most_confident(logit, count)
-            self._proxy[unasked[chosen]] = logit[chosen] >= 0
+            self._proxy[new[chosen]] = logit[chosen] >= 0
         if len(labelled := self.labelled(answers)):
             schedule = self._strategy.schedule
             if schedule.pairs_seen:  # a file of labels comes as one large round, which must not be cut to one epoch

@@ -52,6 +52,13 @@ def test_a_round_takes_the_examples_that_section_4_2_defines(toy, learner, sampl
     assert np.array_equal(proxies.label, logit[at] >= 0)
 
 
+@pytest.mark.parametrize("sampler", ["confident", "confident-partition"])
+def test_each_round_adds_as_many_new_high_confidence_examples_as_answers(toy, learner, sampler):
+    one = learner(sampler)
+    labelled = one.labelled(spend(toy, one, 40))
+    assert len(np.unique(labelled.pairs.keys)) == len(labelled) == 80
+
+
 def test_an_answer_replaces_a_proxy_and_unsure_teaches_nothing(toy, learner):
     one = learner()
     answers = spend(toy, one, 10)
