@@ -8,31 +8,41 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
 from er_core.core.arrays import Ints
-from er_core.match.dtal.embed import Embedded
+from er_core.match.dtal.device import on_device
+from er_core.match.dtal.embed import Corpus, Embedded
 from er_core.match.dtal.gru import HIDDEN, step, step_back
 
 _CACHED_ROWS = 256  # the states and gates of this many values stay in a core's cache
+_TOKENS_AT_ONCE = 1 << 17  # their vectors, gates and states take about a gigabyte of a GPU's memory
 
 
-def encode(gru: nn.GRU, text: Embedded, values: Ints, dtype: torch.dtype) -> Tensor:
-    """A vector for each of `values`, which come longest first. On a CPU, matrices are multiplied in `dtype`."""
-    return (
-        encode_with_torch(gru, text, values) if gru.weight_hh_l0.is_cuda else _encode_on_cpu(gru, text, values, dtype)
-    )
+def encode_with_torch(gru: nn.GRU, corpus: Corpus, vectors: Tensor, values: Ints) -> Tensor:
+    """A vector for each of `values`, which come longest first, by torch's own GRU. On a GPU that is cuDNN's.
+
+    `vectors` are those of the corpus's words, on the GRU's device.
+    """
+    states = []
+    for part in np.split(values, _ends_of_parts(corpus, values)):
+        tokens, sizes = _pack(corpus, part)
+        inputs = vectors.index_select(0, on_device(tokens[0], vectors.device))
+        states.append(torch.cat(tuple(gru(PackedSequence(inputs, torch.from_numpy(sizes)))[1]), dim=1))
+    return torch.cat(states)
 
 
-def encode_with_torch(gru: nn.GRU, text: Embedded, values: Ints) -> Tensor:
-    """`encode` by torch's own GRU, which on a GPU is cuDNN's fused one."""
-    tokens, sizes = _pack(text, values)
-    inputs = torch.from_numpy(text.vectors[tokens[0]]).to(next(gru.parameters()).device)
-    return torch.cat(tuple(gru(PackedSequence(inputs, torch.from_numpy(sizes)))[1]), dim=1)
+def _ends_of_parts(corpus: Corpus, values: Ints) -> Ints:
+    """Where to cut the values into parts of about `_TOKENS_AT_ONCE`."""
+    lengths = corpus.starts[values + 1] - corpus.starts[values]
+    return np.flatnonzero(np.diff(np.cumsum(lengths) // _TOKENS_AT_ONCE)) + 1
 
 
-def _encode_on_cpu(gru: nn.GRU, text: Embedded, values: Ints, dtype: torch.dtype) -> Tensor:
-    """Multiply each distinct token by the input weights once, and run both directions together."""
+def encode_on_cpu(gru: nn.GRU, text: Embedded, values: Ints, dtype: torch.dtype) -> Tensor:
+    """The same vectors, with matrices multiplied in `dtype`.
+
+    Each distinct token is multiplied by the input weights once, and both directions run together.
+    """
     w_input, w_hidden, b_input, b_hidden = (torch.stack(both) for both in zip(*gru.all_weights, strict=True))  # type: ignore[arg-type]
     part = len(values) if torch.is_grad_enabled() else _CACHED_ROWS
-    packs = [_pack(text, values[start : start + part]) for start in range(0, len(values), part)]
+    packs = [_pack(text.corpus, values[start : start + part]) for start in range(0, len(values), part)]
 
     words = np.unique(np.concatenate([tokens[0] for tokens, _ in packs]))
     place = np.empty(len(text.vectors), np.int32)
@@ -45,11 +55,11 @@ def _encode_on_cpu(gru: nn.GRU, text: Embedded, values: Ints, dtype: torch.dtype
     return torch.cat([_read(inputs, weights, b_hidden, place[tokens], sizes, keep=False)[0] for tokens, sizes in packs])
 
 
-def _pack(text: Embedded, values: Ints) -> tuple[Ints, Ints]:
+def _pack(corpus: Corpus, values: Ints) -> tuple[Ints, Ints]:
     """The values' tokens step by step, from the front and from the back, and how many values each step has."""
-    first, end = text.corpus.starts[values], text.corpus.starts[values + 1]
+    first, end = corpus.starts[values], corpus.starts[values + 1]
     steps, rows = np.nonzero(np.arange(end[0] - first[0])[:, None] < end - first)
-    return text.corpus.tokens[np.stack([first[rows] + steps, end[rows] - 1 - steps])], np.bincount(steps)
+    return corpus.tokens[np.stack([first[rows] + steps, end[rows] - 1 - steps])], np.bincount(steps)
 
 
 def _rounded(count: int) -> int:

@@ -1,16 +1,14 @@
 """The network of Kasai et al. 2019, section 3 and table 8."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Pairs
+from er_core.match.dtal.device import best_device, on_device, repeatable, seeded
 from er_core.match.dtal.embed import DIMENSIONS, Embedded
-from er_core.match.dtal.encode import encode
+from er_core.match.dtal.encode import encode_on_cpu, encode_with_torch
 from er_core.match.dtal.gru import HIDDEN
 from er_core.runtime.progress import track
 
@@ -55,7 +53,7 @@ class Network(nn.Module):
     are always float32.
     """
 
-    def __init__(self, seed: int = 0, weights: Weights | None = None) -> None:
+    def __init__(self, seed: int = 0, weights: Weights | None = None, device: torch.device | None = None) -> None:
         super().__init__()
         with seeded(seed):
             self.gru = nn.GRU(DIMENSIONS, HIDDEN, bidirectional=True)
@@ -64,10 +62,12 @@ class Network(nn.Module):
             nn.init.constant_(bias[HIDDEN : 2 * HIDDEN], 1.0)  # so that a value's first tokens reach its last state
         if weights is not None:
             self.restore(weights)
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = device or best_device()
         native = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
         self.dtype = torch.bfloat16 if native else torch.float32
-        self.to(self.device)
+        self._vectors: tuple[Floats, Tensor] | None = None
+        with repeatable():  # moving the GRU to a GPU starts cuDNN
+            self.to(self.device)
 
     def weights(self) -> Weights:
         """A copy of the weights, which later training does not change."""
@@ -84,7 +84,7 @@ class Network(nn.Module):
     def logits(self, text: Embedded, pairs: Pairs) -> Floats:
         """The log odds that each pair is a match."""
         scores = [torch.zeros(0, 2, device=self.device)]
-        with one_thread(), torch.autocast("cpu", enabled=False):  # while this is open, weights are cast only once
+        with repeatable(), torch.autocast("cpu", enabled=False):  # while this is open, weights are cast only once
             starts = range(0, len(pairs), _PAIRS_IN_MEMORY)
             for start in track(starts, "Scoring with the network") if len(starts) > 1 else starts:
                 vectors, cells = self._attributes(text, pairs[start : start + _PAIRS_IN_MEMORY])
@@ -97,31 +97,18 @@ class Network(nn.Module):
         cells = text.corpus.cells[np.stack([pairs.left, pairs.right])]
         values, at = np.unique(cells, return_inverse=True)
         longest_first: Ints = np.argsort(text.corpus.starts[values] - text.corpus.starts[values + 1], kind="stable")
-        vectors = encode(self.gru, text, values[longest_first], self.dtype)
-        return vectors, torch.from_numpy(np.argsort(longest_first)[at.reshape(cells.shape)]).to(self.device)
+        index = on_device(np.argsort(longest_first)[at.reshape(cells.shape)], self.device)
+        return self._encode(text, values[longest_first]), index
+
+    def _encode(self, text: Embedded, values: Ints) -> Tensor:
+        """The word vectors are copied to a GPU once and stay there, so a batch sends it only numbers of tokens."""
+        if self.device.type == "cpu":
+            return encode_on_cpu(self.gru, text, values, self.dtype)
+        if self._vectors is None or self._vectors[0] is not text.vectors:
+            self._vectors = text.vectors, on_device(text.vectors, self.device)
+        return encode_with_torch(self.gru, text.corpus, self._vectors[1], values)
 
 
 def _similarity(vectors: Tensor, cells: Tensor) -> Tensor:
     left, right = vectors.index_select(0, cells.flatten()).view(*cells.shape, WIDTH)
     return (left - right).abs().sum(dim=1)
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Draw initial weights from `seed`, and leave the caller's generator as it was."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        yield
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Use one thread, since the thread count changes the order of sums. Also flush denormals, which are slow."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(threads)

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from er_core.match.dtal.device import on_device, repeatable
 from er_core.match.dtal.embed import Embedded
 from er_core.match.dtal.examples import UNLABELLED, Examples
-from er_core.match.dtal.network import Network, one_thread
+from er_core.match.dtal.network import Network
 from er_core.runtime.progress import bar
 
 log = logging.getLogger(__name__)
@@ -53,11 +54,11 @@ def train(
     with bar("Training the network", epochs * len(examples)) as advance:
         for epoch in range(epochs):
             order = random.permutation(len(examples))
-            with one_thread():
+            with repeatable():
                 for start in range(0, len(order), schedule.batch_size):
                     optimiser.zero_grad()
                     batch = examples[order[start : start + schedule.batch_size]]
-                    _loss(network, text, batch, adversary).backward()
+                    batch_loss(network, text, batch, adversary).backward()
                     optimiser.step()
                     advance(len(batch))
             f1 = dev.quality(network.logits(text, dev.pairs) >= 0)["f1"]
@@ -69,9 +70,10 @@ def train(
     network.restore(best)
 
 
-def _loss(network: Network, text: Embedded, batch: Examples, adversary: nn.Module | None) -> Tensor:
+def batch_loss(network: Network, text: Embedded, batch: Examples, adversary: nn.Module | None) -> Tensor:
+    """The mean loss of a pair."""
     similarity = network(text, batch.pairs)
-    label = torch.from_numpy(batch.label).to(network.device, torch.int64)
+    label = on_device(batch.label.astype(np.int64), network.device)
     loss = nn.functional.cross_entropy(network.matching(similarity), label, ignore_index=UNLABELLED, reduction="sum")
     if adversary:
         loss = loss + adversary(similarity, batch.pairs)

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 
 from er_core.core.arrays import Ints
 from er_core.core.pairs import Pairs
+from er_core.match.dtal.device import on_device, seeded
 from er_core.match.dtal.embed import Embedded
 from er_core.match.dtal.examples import UNLABELLED, Examples, Source
-from er_core.match.dtal.network import Classifier, Network, seeded
+from er_core.match.dtal.network import Classifier, Network
 from er_core.match.dtal.train import Schedule, train
 
 
@@ -36,7 +37,7 @@ class DatasetClassifier(nn.Module):
         self.classifier = Classifier(len(first_records))
 
     def forward(self, similarity: Tensor, pairs: Pairs) -> Tensor:
-        task = torch.from_numpy(np.searchsorted(self.first_records, pairs.left, "right") - 1).to(similarity.device)
+        task = on_device(np.searchsorted(self.first_records, pairs.left, "right") - 1, similarity.device)
         return nn.functional.cross_entropy(self.classifier(ReverseGradient.apply(similarity)), task, reduction="sum")
 
 

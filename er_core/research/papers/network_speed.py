@@ -10,9 +10,10 @@ from torch import Tensor, nn
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Pairs
+from er_core.match.dtal.device import repeatable
 from er_core.match.dtal.embed import DIMENSIONS, Embedded
 from er_core.match.dtal.gru import HIDDEN
-from er_core.match.dtal.network import Network, one_thread
+from er_core.match.dtal.network import Network
 from er_core.match.dtal.train import Schedule, train
 from er_core.research.papers.deep import Genre
 from er_core.runtime import store
@@ -43,7 +44,7 @@ class PlainNetwork(Network):
     @torch.no_grad()
     def logits(self, text: Embedded, pairs: Pairs) -> Floats:
         size = self._batch_size
-        with one_thread():
+        with repeatable():
             scores = [self.matching(self(text, pairs[at : at + size])) for at in range(0, len(pairs), size)]
         return torch.cat(scores).diff().ravel().cpu().numpy()
 

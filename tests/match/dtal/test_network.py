@@ -3,16 +3,23 @@ import pytest
 import torch
 
 from er_core.core.pairs import Pairs
+from er_core.match.dtal import encode
 from er_core.match.dtal import network as module
-from er_core.match.dtal.encode import encode, encode_with_torch
+from er_core.match.dtal.device import repeatable
+from er_core.match.dtal.encode import encode_on_cpu, encode_with_torch
 from er_core.match.dtal.network import Network
 from er_core.research.papers.network_speed import PlainNetwork
 
 
+def by_torch(network, text, values):
+    return encode_with_torch(network.gru, text.corpus, torch.from_numpy(text.vectors), values)
+
+
 def outputs_and_gradients(network, compute):
     network.zero_grad()
-    outputs = compute()
-    outputs.square().sum().backward()
+    with repeatable():
+        outputs = compute()
+        outputs.square().sum().backward()
     return [outputs.detach(), *(weights.grad for weights in network.gru.parameters())]
 
 
@@ -28,12 +35,13 @@ def test_the_weights_are_those_of_table_8():
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 2e-2)])
 @pytest.mark.parametrize("count", [1, 37, 300])
-def test_the_kernels_agree_with_torchs_gru_forwards_and_backwards(toy, dtype, tolerance, count):
+def test_the_kernels_agree_with_torchs_gru_forwards_and_backwards(toy, dtype, tolerance, count, monkeypatch):
+    monkeypatch.setattr(encode, "_TOKENS_AT_ONCE", 200)
     network = Network().cpu()
     values = np.argsort(-np.diff(toy.text.corpus.starts))[::2][:count]
-    theirs = outputs_and_gradients(network, lambda: encode_with_torch(network.gru, toy.text, values))
+    theirs = outputs_and_gradients(network, lambda: by_torch(network, toy.text, values))
     assert_equal(
-        outputs_and_gradients(network, lambda: encode(network.gru, toy.text, values, dtype)), theirs, tolerance
+        outputs_and_gradients(network, lambda: encode_on_cpu(network.gru, toy.text, values, dtype)), theirs, tolerance
     )
 
 
@@ -41,8 +49,8 @@ def test_saturated_gates_stay_exact(toy):
     network, values = Network().cpu(), np.argsort(-np.diff(toy.text.corpus.starts))[:20]
     with torch.no_grad():
         network.gru.weight_ih_l0 *= 100
-        ours = encode(network.gru, toy.text, values, torch.float32)
-        assert_equal([ours], [encode_with_torch(network.gru, toy.text, values)], 1e-3)
+        ours = encode_on_cpu(network.gru, toy.text, values, torch.float32)
+        assert_equal([ours], [by_torch(network, toy.text, values)], 1e-3)
 
 
 def test_the_plain_padded_network_gives_the_same_outputs_and_gradients(toy, monkeypatch):
