@@ -5,6 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
 from er_core.errors import UserError
+from er_core.read.tasks import TRUTH_FILE
 from er_core.research.papers.plan import SETS, Run, plan
 from er_core.research.papers.scale import SETTINGS
 from er_core.runtime.extras import require
@@ -31,8 +32,9 @@ def run(args: Namespace) -> None:
     from er_core.research.papers.log_curves import track
 
     present = [name for name in SETS if args.data and _has_splits(args.data / name)]
+    with_truth = sorted(file.parent.name for file in args.data.glob(f"*/{TRUTH_FILE[2]}")) if args.data else []
     vectors = args.vectors and str(args.vectors.resolve())
-    runs = plan(SETTINGS[args.setting], str(args.data and args.data.resolve()), present, vectors)
+    runs = plan(SETTINGS[args.setting], str(args.data and args.data.resolve()), present, vectors, with_truth)
     if not runs:
         raise UserError("Give --data a folder of benchmark sets, such as DIR/dblp_acm. `er download DIR` makes one.")
     if vectors and not args.vectors.is_file():

@@ -45,12 +45,12 @@ def pairwise_loss(weights: Floats, features: Floats, coefficient: Floats, penalt
 
 
 def fit_logistic_ranker(features: Floats, label: Ints, block: Ints, seed: int) -> LogisticRanker:
-    """Fitted to 80% of the blocks for each λ; the other 20% choose one, and all the blocks then give the weights."""
+    """Fitted to 80% of the blocks for each λ, and the other 20% choose one, as in the paper's section 3."""
     coefficient = loss_coefficients(label, block)
     held_out = folds_by_block(block, 5, seed) == 0
     tried = [_minimise(features[~held_out], coefficient[~held_out], penalty) for penalty in PENALTIES]
     scores = [_validation_score(ranker(features[held_out]), label[held_out], block[held_out]) for ranker in tried]
-    return _minimise(features, coefficient, PENALTIES[np.argmax(scores)])
+    return tried[np.argmax(scores)]
 
 
 def _validation_score(score: Floats, label: Ints, block: Ints) -> float:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from er_core.core.arrays import Bools, Floats, Ints
 from er_core.match.baselines import LEARNERS, logits, similarities, standardised
@@ -32,14 +33,18 @@ def baselines(out: Path, data: str, target: str, sizes: list[int | None], seeds:
 
 
 def ranking(out: Path, data: str, target: str, pairs: int | None, seed: int) -> list[dict[str, Any]]:
-    """Five folds by block over all the labelled candidates, or over whole blocks that hold about `pairs` of them."""
+    """The second paper's experiment on the candidates that were published with the set."""
     benchmark = load_benchmark(Path(data, target))
-    examples = Examples.join(list(benchmark.splits.values()))
+    return compare_rankers(benchmark.values, Examples.join(list(benchmark.splits.values())), pairs, seed)
+
+
+def compare_rankers(values: pl.DataFrame, examples: Examples, pairs: int | None, seed: int) -> list[dict[str, Any]]:
+    """Five folds by block over all these pairs of rows of `values`, or over whole blocks that hold about `pairs`."""
     if pairs and pairs < len(examples):
         examples = examples[folds_by_block(examples.pairs.left, len(examples), seed + 1).argsort(kind="stable")]
         block = examples.pairs.left
         examples = examples[np.isin(block, block[:pairs])]
-    features, block = standardised(similarities(benchmark.values, examples.pairs)), examples.pairs.left
+    features, block = standardised(similarities(values, examples.pairs)), examples.pairs.left
     fold = folds_by_block(block, FOLDS, seed)
     return [
         {"method": classifier, "ranker": ranker, "fold": held_out} | examples[fold == held_out].quality(found)

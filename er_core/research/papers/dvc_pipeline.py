@@ -30,7 +30,7 @@ ROWS = "rows.json"
 # Runs take hours, so each kind is repeated only when the code listed here changes.
 CODE = {
     "deep": ("match/dtal", "match/active", "research/papers/data.py", "research/papers/deep.py"),
-    "speed": ("match/dtal", "research/papers/network_speed.py"),
+    "network_speed": ("match/dtal", "research/papers/network_speed.py"),
     "classical": (
         "match/baselines",
         "match/rank",
@@ -39,6 +39,7 @@ CODE = {
         "research/papers/classical.py",
     ),
 }
+CODE["own_candidates"] = (*CODE["classical"], "prepare", "block", "research/papers/own_candidates.py")
 
 
 def write_pipeline(folder: Path, runs: Sequence[Run]) -> None:

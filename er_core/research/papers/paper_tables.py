@@ -34,14 +34,18 @@ def tables(rows: pl.DataFrame) -> str:
     ]
     table_5 = [("fodors_zagats", *line) for line in (*transfer, ("DTAL", BUDGETS["fodors_zagats"]), ("DL", ALL))]
     table_6 = [(SAMPLERS_TARGET, name, SAMPLERS_BUDGET) for name in ("confident", "partition", "DTAL", "entropy")]
+    published = rows.filter(pl.col("family").is_null())
+    ours = rows.drop_nulls("family").with_columns(target="family")  # related sets count as one
     sections = {
         "Table 3: transfer, citations": _quality(rows, table_3),
         "Table 4: few labels, and all": _quality(rows, table_4),
         "Table 5: restaurants": _quality(rows, table_5),
         "Table 6: samplers": _quality(rows, table_6),
         "Table 7: what the questions turned out to be": _asked(rows),
-        "Ranking: F1 without the feature / with it": _ranking(rows),
-        "Ranking: paired t-tests": _significance(rows),
+        "Ranking the published candidates: F1 without the feature / with it": _ranking(published),
+        "Ranking the published candidates: paired t-tests": _significance(published),
+        "Ranking our own candidates: F1 without the feature / with it": _ranking(ours),
+        "Ranking our own candidates: paired t-tests": _significance(ours),
         "Speed": _speed(rows),
     }
     cost = rows.unique("run")["cpu_seconds"]

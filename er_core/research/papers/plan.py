@@ -1,6 +1,6 @@
 """Every run of the experiments, in the order in which they are made: one seed of everything before the next."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,8 +44,13 @@ class Run:
     sets: tuple[str, ...] = ()
 
 
-def plan(setting: Setting, data: str, present: Collection[str], vectors: str | None) -> list[Run]:
-    """The runs that can be made with the sets that are `present` in the folder `data`."""
+def plan(
+    setting: Setting, data: str, present: Collection[str], vectors: str | None, with_truth: Sequence[str] = ()
+) -> list[Run]:
+    """The runs that the folder `data` allows. The sets that are `present` have splits.
+
+    Those `with_truth` have two tables and all their true links, so our own candidates can be labelled.
+    """
     genres = {genre: [name for name in sets if name in present] for genre, sets in GENRES.items()}
     targets = [(genre, name) for genre, sets in genres.items() for name in sets if name in BUDGETS]
     runs = [
@@ -61,9 +66,13 @@ def plan(setting: Setting, data: str, present: Collection[str], vectors: str | N
     for _, target in targets:
         arguments = {"data": data, "target": target, "sizes": SIZES[target], "seeds": setting.seeds}
         runs.append(Run(f"{target}-baselines", "baselines", "classical:baselines", arguments, sets=(target,)))
-    for target in (name for name in RANKING_SETS if name in present):
-        arguments = {"data": data, "target": target, "pairs": setting.ranking_pairs, "seed": 0}
-        runs.append(Run(f"{target}-ranking", "ranking", "classical:ranking", arguments, sets=(target,)))
+    for method, function, sets in (
+        ("ranking", "classical:ranking", [name for name in RANKING_SETS if name in present]),
+        ("blocks", "own_candidates:ranking", with_truth),
+    ):
+        for target in sets:
+            arguments = {"data": data, "target": target, "pairs": setting.ranking_pairs, "seed": 0}
+            runs.append(Run(f"{target}-{method}", method, function, arguments, sets=(target,)))
     for genre, target in targets[:1]:
         for size in (16, 32):
             arguments = {"genre": genre, "target": target, "batch_size": size}

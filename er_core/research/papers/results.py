@@ -10,7 +10,7 @@ from er_core.research.papers.dvc_pipeline import ROWS
 from er_core.research.papers.plan import Run
 
 COLUMNS = {
-    **dict.fromkeys(("run", "target", "method", "ranker", "network"), pl.String),
+    **dict.fromkeys(("run", "target", "family", "method", "ranker", "network"), pl.String),
     **dict.fromkeys(("seed", "fold", "labels", "batch_size", "fp", "tp", "fn", "tn"), pl.Int64),
     "all_labels": pl.Boolean,
     **dict.fromkeys(("precision", "recall", "f1", "valid_f1", "training", "scoring", "difference"), pl.Float64),

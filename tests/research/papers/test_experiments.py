@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from mlflow import MlflowClient
 
 from er_core.project.folder import Project
 from er_core.project.registry import local_uri
+from er_core.read.tasks import save_task
 from er_core.research.papers import dvc_pipeline, network_speed
 from er_core.research.papers.figures import draw_figures
 from er_core.research.papers.paper_tables import tables
@@ -11,6 +14,7 @@ from er_core.research.papers.plan import SETS, plan
 from er_core.research.papers.published import ALL, F1
 from er_core.research.papers.results import COLUMNS, results
 from er_core.research.papers.scale import SETTINGS, Setting
+from er_core.synthetic import generate
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +22,8 @@ def data(tmp_path_factory, write_set):
     folder = tmp_path_factory.mktemp("data")
     for seed, name in enumerate(("fodors_zagats", "zomato_yelp")):
         write_set(folder / name, seed)
+    for seed, name in enumerate(("staff", "patients")):
+        save_task(replace(generate("people", 60, seed, shape="short"), family="people"), folder / name)
     return folder
 
 
@@ -40,8 +46,9 @@ def test_a_set_with_no_source_beside_it_has_no_transfer():
 def test_every_kind_of_run_reaches_the_tables(data, tmp_path, monkeypatch):
     monkeypatch.setattr(network_speed, "_TRAINING_PAIRS", 16)
     brief = Setting(1, 1, 64, seen_of_sources=1, seen_in_a_round=1, seen_of_random_labels=1, ranking_pairs=60)
-    runs = plan(brief, str(data), ["fodors_zagats", "zomato_yelp"], None)
+    runs = plan(brief, str(data), ["fodors_zagats", "zomato_yelp"], None, ["staff", "patients"])
     dvc_pipeline.write_pipeline(tmp_path, runs)
+    assert {run.function.partition(":")[0] for run in runs} == dvc_pipeline.CODE.keys()
     for run in runs:
         dvc_pipeline.run_stage(tmp_path, run.name)
     rows = results(tmp_path, runs)
@@ -52,6 +59,9 @@ def test_every_kind_of_run_reaches_the_tables(data, tmp_path, monkeypatch):
     for line in ("Table 5", "| fodors_zagats | + adaptation | 0 | 1 |", "70.13 ± 19.89", "| LambdaMART | all four |"):
         assert line in text
     assert "Table 3" not in text
+    published, ours, _ = text.split("## Ranking our own candidates")
+    assert "| people |" not in published
+    assert [line.split()[1] for line in ours.splitlines()[4:] if line] == ["people"]
     changed = plan(Setting(), str(data), ["fodors_zagats", "zomato_yelp"], None)
     assert "DTAL" not in results(tmp_path, changed)["method"]
 
