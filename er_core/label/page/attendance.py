@@ -40,6 +40,12 @@ class Attendance:
         """Whether someone has finished, and everyone else has too, or has gone."""
         return bool(self.finished) and self._present() <= self.finished
 
+    def end(self, ending: Ending) -> None:
+        """An update may hold up every request, so those who waited for it count as present from its end."""
+        for person in self.finished.copy():
+            self.note(person)
+        self.ending = ending
+
     def all_told(self) -> bool:
         return all(self._told.get(person) is self.ending for person in self._present())
 

@@ -66,9 +66,9 @@ class Page(ThreadingHTTPServer):
     def show_update(self, update: Callable[[], Conclusion]) -> None:
         """Update the results, and return once the open pages know how that went."""
         try:
-            self._attendance.ending = Ending("done", str(self.session.project["publish"]), update())
+            self._attendance.end(Ending("done", str(self.session.project["publish"]), update()))
         except BaseException as error:
-            self._attendance.ending = Ending("failed", str(error) or "It was stopped in the terminal.")
+            self._attendance.end(Ending("failed", str(error) or "It was stopped in the terminal."))
             raise
         finally:
             _until(self._attendance.all_told)

@@ -22,6 +22,13 @@ BROWSERS = {
         {"channel": "moz-firefox", "firefox_user_prefs": {"network.dns.disabled": True}},
     ),
 }
+PATIENT = """
+from er_core.cli import main
+from er_core.label.page import attendance
+
+attendance.ABSENT_AFTER = 900
+raise SystemExit(main())
+"""
 
 
 @pytest.fixture(scope="module", params=BROWSERS)
@@ -75,11 +82,15 @@ def host():
 
 @pytest.fixture
 def serve():
-    """Start a command that serves the page, in a process of its own."""
+    """Start a command that serves the page, in a process of its own.
+
+    A `patient` one never takes a page for closed because a busy machine has held up its requests.
+    """
     started = []
 
-    def start(*arguments):
-        command = [sys.executable, "-m", "er_core", *map(str, arguments), "--no-browser"]
+    def start(*arguments, patient=True):
+        program = ["-c", PATIENT] if patient else ["-m", "er_core"]
+        command = [sys.executable, *program, *map(str, arguments), "--no-browser"]
         started.append(process := subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
         return SimpleNamespace(process=process, url=process.stdout.readline().split()[-1])
 

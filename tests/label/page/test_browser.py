@@ -22,9 +22,16 @@ def pair(page):
 
 
 def scrolls(page, key):
-    before = page.evaluate("scrollY")
+    """Whether the key scrolls down. A browser animates that, so this waits until the page has come to rest."""
+    before = page.evaluate("""() => {
+      const start = scrollY;
+      document.onscrollend = () => scrollY > start && document.body.classList.add("scrolled");
+      document.body.classList.remove("scrolled");
+      return start;
+    }""")
     page.keyboard.press(key)
-    return any(page.wait_for_timeout(50) or page.evaluate("scrollY") > before for _ in range(200))
+    page.wait_for_selector("body.scrolled")
+    return page.evaluate("scrollY") > before
 
 
 @pytest.fixture
@@ -145,7 +152,7 @@ def test_signs_points_the_order_of_numbers_and_late_differences_are_shown(projec
 
 
 def test_a_browser_that_was_closed_does_not_hold_up_the_results(project, visit, serve):
-    server = serve("label", project)
+    server = serve("label", project, patient=False)
     one, other = visit(server.url), visit(server.url)
     press(other, "n")
     other.context.close()
