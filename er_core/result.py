@@ -52,7 +52,7 @@ class Result:
 
     def __init__(self, run: InMemory, sources: Mapping[str, Source], progress: Progress | None = None) -> None:
         self._run, self._sources, self.progress = run.complete(), sources, progress
-        self.metrics: dict[str, float] = run.fetch("evaluate").metrics
+        self.metrics: dict[str, Any] = run.fetch("evaluate").published_metrics
         self.model = run.fetch("rank").model
 
     def __repr__(self) -> str:

@@ -47,12 +47,7 @@ def hard():
     return frames(task), task.truth
 
 
-SISTER_FIRMS = pytest.mark.xfail(reason="with no labels, sister firms with one address and web site are merged")
-
-
-@pytest.mark.parametrize(
-    "domain", ["people", "places", "films", "publications", pytest.param("companies", marks=SISTER_FIRMS)]
-)
+@pytest.mark.parametrize("domain", ["people", "places", "films", "publications", "companies"])
 def test_a_table_without_duplicates_gets_next_to_no_merges(domain):
     [table] = frames(generate(domain, 2000, seed=9002, regime=Dedupe(0)))
     assert table.height - len(groups(er_core.dedupe(table))) < 0.005 * table.height
@@ -167,7 +162,7 @@ def test_an_entity_with_hundreds_of_records_is_one_cluster():
     many = [(slip(person[0]), slip(person[1]), person[2], slip(person[3]), f"x{n}") for n in range(400)]
     table = pl.concat([others := contacts(), pl.DataFrame(many, others.columns, orient="row")])
     largest = max(groups(er_core.dedupe(table)), key=len)
-    assert largest <= {row[-1] for row in many} and len(largest) >= 396  # a record with several slips may stay out
+    assert largest == {row[-1] for row in many}
 
 
 def test_a_chain_of_overlapping_records_is_no_giant_cluster():
@@ -182,8 +177,20 @@ def test_blank_records_never_match():
     assert "a" not in er_core.link(contacts(blank), contacts(blank)).links["left_id"]
 
 
+@pytest.mark.parametrize("row", [("Jo", None, None, None), ("removed",) * 4, ("[deleted]", None, None, None)])
+def test_identical_rows_that_say_almost_nothing_are_not_one_entity(row):
+    assert len({group for group in groups(er_core.dedupe(contacts(row, row, row))) if group & {*"abc"}}) == 3
+
+
+def test_a_yes_joins_the_two_entities_unless_a_no_stands_between_them():
+    table = contacts()
+    assert together(er_core.dedupe(table, labels=labels(("0", "1", 1))), "0", "200", "1", "201")
+    result = er_core.dedupe(table, labels=labels(("0", "1", 1), ("200", "201", 0)))
+    assert together(result, "0", "1") and not together(result, "200", "201") and not result.metrics["contradictions"]
+
+
 def test_labels_outrank_identical_rows_which_outrank_the_score():
-    table = contacts(*[("Jo", None, None, None)] * 4)
+    table = contacts(*[("Jo Quill", None, None, None)] * 4)
     result = er_core.dedupe(table, labels=labels(("a", "b", 0), ("0", "200", 0), ("50", "60", 1)))
     assert not together(result, "a", "b") and not together(result, "0", "200")
     assert together(result, "50", "60") and together(result, "a", "c", "d")

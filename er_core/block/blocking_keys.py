@@ -5,8 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from er_core.core.arrays import Floats, Ints, signed
-from er_core.prepare.corpus import DATE, NUMBER, QUANTITY, Corpus
+from er_core.core.arrays import Bytes, Floats, Ints, signed
+from er_core.prepare.corpus import DATE, NUMBER, POSITION, QUANTITY, TEXT, WORD, Corpus
+from er_core.prepare.positions import unpacked
+from er_core.prepare.spelling import LONGEST, write_sounds
 from er_core.runtime.kernels import kernel
 from er_core.runtime.parallel import in_batches
 
@@ -17,10 +19,12 @@ _PAIRED = 8  # the rarest terms, which are also taken two by two
 _MOST_TRIPLES = 16
 _MOST_VALUES, _RARE_VALUE = 4, 4  # whole values, and the records that may share one
 _COMMON_PAIR = 5  # records that two terms would share by chance, past which they are also filed with a neighbourhood
+_THOROUGH, _LOOSE = 24, 16  # the pieces from which a record is also filed by its sounds and initials, and how often
+_CROWD = 3  # other records in a typical record's square of the map
 
 
-def entries(corpus: Corpus, near: Floats, sides: Sequence[range], pieces: Sequence[int]) -> Ints:
-    """Sorted entries of the records of each table, each with at most that table's number of `pieces`."""
+def entries(corpus: Corpus, near: Floats, sides: Sequence[range], all_pieces: Sequence[int]) -> Ints:
+    """Sorted entries of the records of each table, each with at most that table's number of pieces."""
     fields = len(corpus.holds)
     longest = int(np.diff(corpus.cell_start[::fields]).max()) + fields + 4
     if len(sides) == 2:  # a token that only one table has is as useless as one that only one record has
@@ -31,12 +35,15 @@ def entries(corpus: Corpus, near: Floats, sides: Sequence[range], pieces: Sequen
 
     def work(side: range, pieces: int, batch: slice) -> Ints:
         most = _MOST_TERMS + (_PAIRED + 4) * (_PAIRED + 3) // 2 + _MOST_TRIPLES + _MOST_VALUES + 2 * pieces + 4
-        out, scratch = np.empty(len(own := side[batch]) * most, np.uint64), np.empty((2, longest), np.int64)
-        return out[: _file(corpus, near, own.start, own.stop, pieces, scratch, out)].copy()
+        out, scratch = np.empty(len(own := side[batch]) * (most + _LOOSE), np.uint64), np.empty((2, longest), np.int64)
+        size = _file(corpus, near, own.start, own.stop, pieces, scratch, out)
+        if min(all_pieces) >= _THOROUGH:
+            size = _file_loosely(corpus, own.start, own.stop, np.empty(LONGEST + 1, np.uint8), out, size)
+        return out[:size].copy()
 
     parts = (
         in_batches(partial(work, side, most), len(side), 4096, "Indexing")
-        for side, most in zip(sides, pieces, strict=True)
+        for side, most in zip(sides, all_pieces, strict=True)
     )
     filed = np.concatenate([part for of_side in parts for part in of_side])
     filed.sort()
@@ -44,8 +51,10 @@ def entries(corpus: Corpus, near: Floats, sides: Sequence[range], pieces: Sequen
 
 
 def neighbourhoods(corpus: Corpus) -> Floats:
-    """The two most varied fields of amounts or dates, which drift, in steps of about 12% or of 32 days."""
+    """Values that drift, in steps: a position's axes, or the two most varied amounts (12%) or dates (32 days)."""
     numbers = corpus.numbers.reshape(corpus.records, -1)
+    if POSITION in corpus.holds:
+        return _squares(unpacked(numbers[:, np.argmax(corpus.holds == POSITION)]))
     variety = {field: len(np.unique(numbers[:4096, field])) for field in np.flatnonzero(corpus.holds >= QUANTITY)}
     fields = sorted(variety, key=variety.__getitem__)[-2:]
     steps = np.empty((corpus.records, len(fields)))
@@ -53,6 +62,17 @@ def neighbourhoods(corpus: Corpus) -> Floats:
         values = numbers[:, field]
         steps[:, column] = values / 32 if corpus.holds[field] == DATE else np.arcsinh(values * 10) / 0.12
     return steps
+
+
+def _squares(axes: Floats) -> Floats:
+    """Positions on the finest grid, from 60 metres up, in whose squares records have some company."""
+    known = axes[~np.isnan(axes[:, 0])].astype(np.int64)
+    sample = known[:20_000]
+    for shift in range(6, 18):
+        square, count = np.unique((sample >> shift) @ [1 << 32, 1], return_inverse=True, return_counts=True)[1:]
+        if not len(sample) or np.mean(np.minimum(count[square] - 1, 2 * _CROWD)) * len(known) >= _CROWD * len(sample):
+            break
+    return axes / (1 << shift)
 
 
 @kernel
@@ -147,4 +167,34 @@ def _file(c: Corpus, near: Floats, start: int, stop: int, pieces: int, scratch: 
                         piece = piece << 8 | c.chars[char + k]
                     out[size] = _entry(piece, 1, record)
                     size += 1
+    return size
+
+
+@kernel
+def _file_loosely(c: Corpus, start: int, stop: int, sounds: Bytes, out: Ints, size: int) -> int:
+    """File each short text under runs of its sounds, and under its initials or, if it may be an acronym, itself."""
+    fields = len(c.holds)
+    for record in range(start, stop):
+        full = size + _LOOSE
+        for cell in range(record * fields, (record + 1) * fields):
+            begin, end = signed(c.cell_start[cell]), signed(c.cell_start[cell + 1])
+            if c.holds[cell - record * fields] != TEXT or end - begin > 8 or size == full:
+                continue
+            initials = words = first = kinds = 0
+            for at in range(begin, end):
+                if not c.token_minor[at]:
+                    first, kinds = first if words else at, kinds | c.token_kind[at]
+                    initials, words = initials << 8 | c.chars[c.token_start[at]], words + 1
+            if kinds != WORD:
+                continue
+            if words == 1 and c.token_start[first + 1] - c.token_start[first] <= 6:
+                initials = 0
+                for char in range(c.token_start[first], c.token_start[first + 1]):
+                    initials = initials << 8 | c.chars[char]
+            out[size] = _entry(initials, 4, record)
+            size += initials > 1 << 16
+            length = write_sounds(c.chars, signed(c.token_start[begin]), signed(c.token_start[end]), sounds, 0)
+            for at in range(min(length - 2, full - size) * (length <= 14)):
+                out[size] = _entry(signed(sounds[at]) << 16 | signed(sounds[at + 1]) << 8 | sounds[at + 2], 5, record)
+                size += 1
     return size

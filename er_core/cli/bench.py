@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from er_core.cli.prior import add_training_options, tasks_in
+from er_core.cli.prior import add_training_options
 from er_core.errors import UserError
 from er_core.runtime import progress
 from er_core.runtime.extras import require
@@ -22,13 +22,21 @@ PARTS = ("splink", "dedupe", "shapes", "decoys", "five-times", "incremental", "i
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    meaning = "accuracy (the default); labelling: the audit, --precision and the stopping signal; or speed"
-    add("what", metavar="WHAT", nargs="?", choices=("accuracy", "labelling", "speed"), default="accuracy", help=meaning)
+    meaning = "accuracy (the default), wide, labelling (the audit, --precision and the stopping signal), or speed"
+    add(
+        "what",
+        metavar="WHAT",
+        nargs="?",
+        choices=("accuracy", "wide", "labelling", "speed"),
+        default="accuracy",
+        help=meaning,
+    )
     add_training_options(parser)
     add("-o", "--output", metavar="DIR", type=Path, default=Path("bench"), help="results and caches (default: bench)")
-    add = parser.add_argument_group("accuracy and labelling").add_argument
+    add = parser.add_argument_group("accuracy, wide and labelling").add_argument
     add("--only", metavar="SET", nargs="+", help="measure just these sets; the priors still learn from all")
-    add("--labels", metavar="N", type=int, nargs="+", default=[0, 50, 100, 200, 500], help="default: 0 50 100 200 500")
+    add("--labels", metavar="N", type=int, nargs="+", help="default: 0 50 100 200 500, or for wide 0 10 50 200")
+    add("--folds", metavar="N", type=int, default=6, help="of families, each with a prior of its own (default: 6)")
     add("--seeds", metavar="N", type=int, default=3, help="how many times the questions are drawn (default: 3)")
     add = parser.add_argument_group("speed").add_argument
     add("--parts", metavar="PART", nargs="+", choices=PARTS, default=PARTS, help=f"default: {' '.join(PARTS)}")
@@ -39,16 +47,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from er_core.research.prior.held_out import Priors
+    from er_core.research.sets import sets_in
 
     require({"deep": "The benchmark trains priors, which"})
-    tasks = tasks_in(args.data)
-    if unknown := set(args.only or ()) - {task.name for task in tasks.values()}:
+    sets = sets_in(args.data)
+    if unknown := set(args.only or ()) - {each.task.name for each in sets}:
         raise UserError(f"{args.data} has no set named {', '.join(sorted(unknown))}.")
     if (args.output / "params.yaml").exists():
         raise UserError(f"{args.output} is a project. Name another folder for the benchmark.")
-    priors = Priors(list(tasks.values()), args.output, args.generated)
-    chosen = {folder: task for folder, task in tasks.items() if not args.only or task.name in args.only}
-    if args.what == "labelling":
+    priors = Priors(sets, args.output, args.generated, max(args.folds, 1))
+    named = [each for each in sets if each.task.name in args.only] if args.only else None
+    measured = named or [each for each in sets if each.wide == (args.what == "wide") and not each.stacked]
+    chosen = {each.folder: each.task for each in measured}
+    if args.what == "wide":
+        from er_core.research.bench.wide import measure_wide
+
+        print(
+            measure_wide(
+                measured, priors.without, args.labels or [0, 10, 50, 200], args.seeds, args.output / "wide.csv"
+            )
+        )
+    elif args.what == "labelling":
         from er_core.research.bench.labelling import measure_labelling
 
         print(measure_labelling(list(chosen.values()), priors.without, args.seeds, args.output / "labelling.csv"))
@@ -69,7 +88,10 @@ def _accuracy(args: Namespace, priors: "Priors", tasks: dict[Path, "Task"]) -> N
     for folder, task in progress.track(tasks.items(), "Sets"):
         prior = priors.without(task.family)
         log.info("Measuring %s", task.name)
-        found += [{"set": task.name, **row} for row in measure(task, folder, prior, args.labels, args.seeds)]
+        found += [
+            {"set": task.name, **row}
+            for row in measure(task, folder, prior, args.labels or [0, 50, 100, 200, 500], args.seeds)
+        ]
     rows = pl.DataFrame(found, COLUMNS)
     rows.write_csv(args.output / "accuracy.csv")
     (args.output / "accuracy.md").write_text(text := tables(rows), encoding="utf-8")

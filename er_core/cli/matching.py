@@ -92,6 +92,7 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
 
 def match(args: Namespace, sides: tuple[str, ...]) -> None:
     """Make or update the project, bring its results up to date, and say what was found."""
+    from er_core.cli.first_questions import offer_questions
     from er_core.cli.summary import print_summary
     from er_core.project.destination import check_database
     from er_core.project.driver import Driver
@@ -114,6 +115,7 @@ def match(args: Namespace, sides: tuple[str, ...]) -> None:
             log.info("%s has no `id` column, so ids are made from its rows. %s COL uses your own.", name, option)
         Driver(project, settings.params, values).reach("publish")
         print_summary(project, settings.params)
+    offer_questions(project, settings.params)
 
 
 def _without_ids(sides: tuple[str, ...], tables: Any) -> list[tuple[str, str]]:

@@ -14,16 +14,16 @@ _MOST_TO_REVISE = 50
 _LONGEST = 480  # characters of a value, which leaves room for the notes on what is folded
 
 
-def prompt(session: Session) -> None:
+def prompt(session: Session, most: int | None = None) -> None:
     shown = None
     while question := session.question():
         progress = session.progress()[0]
         if progress and progress.answers and progress is not shown:
             print(f"\n{progress.describe(session.linking)}")
-        shown, left = progress, session.left_to_ask()
+        shown, left = progress, most - len(session) if most else session.left_to_ask()
         print(f"\nQuestion {len(session) + 1}" + ("" if left is None else f" of {len(session) + left}"))
         reply = _ask(session, question, PROMPT, ("z", "undo", "e", "earlier"))
-        if reply[0] == "q":
+        if reply[0] == "q" or len(session) == most:
             return
         if reply[0] == "e":
             _revise(session)

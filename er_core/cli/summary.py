@@ -23,6 +23,7 @@ def print_summary(project: Project, params: Params, more_to_ask: bool = True) ->
     from er_core.evaluate.evaluation import Evaluation
     from er_core.evaluate.headline import counted, headline
     from er_core.pipeline.stages.publishing import DATABASE_TABLES, GROUPS
+    from er_core.resolve.threshold import LABELS_TO_EXPECT
     from er_core.runtime import store
 
     results, evaluation = project["publish"], store.load(Evaluation, project["evaluate"])
@@ -52,8 +53,11 @@ def print_summary(project: Project, params: Params, more_to_ask: bool = True) ->
         print(f"{count('contradictions', 'label')} could not be obeyed along with the rest: see the report.")
     if "to_review" in metrics:
         review = f": er label {shlex.quote(str(project.root))} --review" if metrics["to_review"] else "."
-        held = f"The model expects a precision of {metrics['expected_precision']:.1%} (`er audit` checks that)"
-        print(f"{held}, with {count('to_review', 'doubtful pair')} to review{review}")
+        if "expected_precision" in metrics:
+            print(f"The model expects a precision of {metrics['expected_precision']:.1%}, which `er audit` checks.")
+        else:
+            print(f"With under {LABELS_TO_EXPECT} labels the model cannot promise a precision. `er audit` measures it.")
+        print(f"{count('to_review', 'doubtful pair')} to review{review}")
     if (results / GROUPS).exists() and (groups := json.loads((results / GROUPS).read_bytes())):
         print(f"A golden record takes these from one record: {'; '.join(map(' + '.join, groups))}.")
     print(f"  Results  {file}\n  Report   {results / 'report.html'}")
@@ -62,5 +66,6 @@ def print_summary(project: Project, params: Params, more_to_ask: bool = True) ->
     if params.export.database:
         names = ", ".join(params.export.database_prefix + name for name in DATABASE_TABLES)
         print(f"  Database {params.export.database}: {names}")
+    print(evaluation.verdict)
     if more_to_ask and not params.model:
         print(f"To improve them, answer a few questions: er label {shlex.quote(str(project.root))}")

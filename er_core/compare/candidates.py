@@ -1,12 +1,13 @@
 """Features of pairs: those that mean the same for any schema, and those of each field that both records can have."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from er_core.compare.aggregates import Roles, aggregate, roles
 from er_core.compare.features import AGGREGATE, FIELD, PAIR_FEATURES
-from er_core.compare.measures import measure, side
+from er_core.compare.measures import DROPPED, measure, side
 from er_core.core.arrays import Bytes, Ints
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records, Schema
@@ -16,17 +17,25 @@ from er_core.runtime.parallel import distribute, slices
 
 @dataclass(frozen=True)
 class Candidates:
-    """Pairs of records with their features, as bytes: `general` by pair, and `of_fields` by pair and shared field."""
+    """Pairs of records with their features, as bytes: `general` by pair, and `of_fields` by pair and shared field.
+
+    `dropped` has the slots of a few common tokens that one record has and the other lacks, or zeros.
+    """
 
     pairs: Pairs
     general: Bytes
     of_fields: Bytes
+    dropped: Ints
 
     def __len__(self) -> int:
         return len(self.pairs)
 
     def __getitem__(self, which: Ints | slice) -> "Candidates":
-        return Candidates(self.pairs[which], self.general[which], self.of_fields[which])
+        return Candidates(self.pairs[which], *(array[which] for array in self.features))
+
+    @property
+    def features(self) -> tuple[Any, ...]:
+        return self.general, self.of_fields, self.dropped
 
 
 def shared_fields(schema: Schema) -> Ints:
@@ -38,11 +47,12 @@ def compare(records: Records, pairs: Pairs) -> Candidates:
     """The features of any pairs of records."""
     corpus, shared = corpus_of(records), shared_fields(records.schema)
     longest = int(np.diff(corpus.cell_start[:: len(corpus.holds)]).max())
-    common = corpus, shared, roles(corpus, shared, records.split), longest
+    common = corpus, shared, roles(corpus, records, shared), longest
     # A batch clears working memory for every term, so it must be long enough to be worth that.
     batches = [pairs[batch] for batch in slices(len(pairs), max(4096, len(corpus.term_count) // 32))]
-    general, of_fields = zip(*distribute(_features, common, batches, "Comparing"), strict=True)
-    return Candidates(pairs, np.concatenate(general), np.concatenate(of_fields))
+    return Candidates(
+        pairs, *map(np.concatenate, zip(*distribute(_features, common, batches, "Comparing"), strict=True))
+    )
 
 
 def completed(records: Records, pairs: Pairs, known: Candidates, source: Ints) -> Candidates:
@@ -50,16 +60,21 @@ def completed(records: Records, pairs: Pairs, known: Candidates, source: Ints) -
     new = compare(records, pairs[source < 0])
     if len(new) == len(pairs):
         return new
-    general, of_fields = known.general.take(source, axis=0), known.of_fields.take(source, axis=0)
-    general[source < 0], of_fields[source < 0] = new.general, new.of_fields
-    return Candidates(pairs, general, of_fields)
+    features = [array.take(source, axis=0) for array in known.features]
+    for array, fresh in zip(features, new.features, strict=True):
+        array[source < 0] = fresh
+    return Candidates(pairs, *features)
 
 
-def _features(common: tuple[Corpus, Ints, Roles, int], pairs: Pairs) -> tuple[Bytes, Bytes]:
+def _features(common: tuple[Corpus, Ints, Roles, int], pairs: Pairs) -> tuple[Bytes, Bytes, Ints]:
     corpus, shared, their_roles, longest = common
     general = np.zeros((len(pairs), len(PAIR_FEATURES)), np.uint8)
     of_fields = np.zeros((len(pairs), len(shared), len(FIELD)), np.uint8)
+    dropped, ends = (
+        np.empty((len(pairs), 2 * DROPPED), np.uint16),
+        (pairs.left.astype(np.uint32), pairs.right.astype(np.uint32)),
+    )
     scratch = side(corpus, longest), side(corpus, longest), np.zeros(256, np.int64)
-    measure(corpus, *scratch, pairs.left.astype(np.uint32), pairs.right.astype(np.uint32), shared, general, of_fields)
+    measure(corpus, *scratch, *ends, shared, their_roles.main, general, of_fields, dropped)
     aggregate(their_roles, of_fields, np.empty(len(AGGREGATE)), general)
-    return general, of_fields
+    return general, of_fields, dropped

@@ -67,6 +67,12 @@ class Joint(NamedTuple):
     other_initial: int  # words that start with different letters
     other_name: int  # given names, by the lexicon
     other_choice: int  # alternatives such as colours, by the lexicon
+    other_known_word: int  # words that other records have too, so that neither is a slip
+    other_legal_form: int
+    acronym: int  # one has the initials of words in the other
+    lone_choice: int  # an alternative, such as "jr" or a colour, where the other has none
+    given_names_differ: int  # in one field, though each may be elsewhere in the other record, as in a shared email
+    main_sound: int  # the edit similarity of the consonant skeletons of the name-like field
     gram_cosine: int
 
 
@@ -93,6 +99,25 @@ class Aggregate(NamedTuple):
     has_date: int
     dates_near: int
     dates_equal: int
+    farthest_date: int
+    time_differs: int  # the same day, at another time
+    amounts_equal: int
+    amounts_opposed: int  # the same number with another sign or currency
+    has_position: int
+    positions_near: int
+    numbers_equal: int  # fields of whole numbers, such as a house number or a year
+    numbers_differ: int
+    email_equal: int
+    email_differs: int
+    phone_equal: int
+    phone_differs: int
+    code_equal: int  # fields of long codes, such as a tax number
+    code_differs: int
+    least_name_similarity: int  # among short fields of words with a high IDF
+    best_field: int  # the greatest similarity, times the IDF of what is shared
+    fields: int  # how many both have filled
+    main_is_personal: int  # the share of the name-like field's values that hold a given name
+    main_length: int
 
 
 FIELD = _numbered(OfField)
@@ -123,20 +148,28 @@ class Own(NamedTuple):
     first_logit: int
     first_above_typical: int  # against the task's likely matches
     text_above_typical: int
+    name_above_typical: int
 
 
 class Rivals(NamedTuple):
     """The other candidates of one of its records. This generalises the ranking feature of Nguyen and Ichise (2016)."""
 
     margin: int  # over the best rival
-    first_margin: int  # the same by the first pass, by the match weights, and by the trigram cosine
+    first_margin: int  # the same by the first pass, the match weights, the trigram cosine and the name-like field
     weights_margin: int
     text_margin: int
+    name_margin: int
     best_rival: int
     other_matches: int  # the sum of the rivals' probabilities
     share_of_odds: int
     shared_matches: int  # the share of those other matches that the other record has too
     third_margin: int  # over the record's third best candidate
+    best_tail: int  # the share of its table's records whose best candidate scores as high as this pair
+    second_tail: int  # the share of those whose second does too, which estimates the false discovery rate
+    third_tail: int
+    text_best_tail: int  # the same three by the trigram cosine
+    text_second_tail: int
+    text_third_tail: int
 
 
 class Triangles(NamedTuple):
@@ -161,6 +194,17 @@ class OfTable(NamedTuple):
     third_gap: int
     leading: int  # the share in a pair that leads every rival at both ends
     far_leading: int
+    weights_leading: int  # the same by the other scores, which no bias of the networks can change
+    text_leading: int
+    name_leading: int
+    text_by_chance: int  # the share whose second candidate is as far ahead of the third
+    name_by_chance: int
+    leaders_logit: int  # the mean scores of the leading pairs
+    leaders_text: int
+    leaders_name: int
+    best_text: int  # the mean trigram cosine of a record's best, second and third candidate
+    second_text: int
+    third_text: int
 
 
 class OfTask(NamedTuple):
@@ -168,6 +212,12 @@ class OfTask(NamedTuple):
 
     typical_first: int  # the mean score of its likely matches
     typical_text: int
+    typical_name: int
+    seed_shift: int  # how far the log odds were raised, to have enough likely pairs to learn the weights from
+    corroboration: int  # the worth of all fields but the best
+    first_doubt: int  # the first pass's doubtful pairs, for each of its sure ones
+    plain_matches: int  # the share of records with a pair that it is very sure of
+    name_clashes: int  # the share of its matches that have two given names, which is high in a table of households
     smallness: int
     largeness: int
     linking: int
@@ -183,6 +233,15 @@ class Weights(NamedTuple):
     best_weight: int
     log_m_sum: int
     least_log_m: int
+    worth_similarity: int  # the fields' mean similarity, each by how well it tells matches from other candidates
+    worth_filled: int
+    shortfall: int  # how far the fields fall below their similarity among matches, in standard deviations
+    worst_shortfall: int
+    kept_tokens_dropped: int  # common tokens that only one record has, each by how seldom matches drop it
+    free_tokens_dropped: int  # the same, by how often they do
+    least_drop_rate: int
+    drop_weights_sum: int
+    worst_drop_weight: int
 
 
 OWN = _numbered(Own)

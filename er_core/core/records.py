@@ -10,7 +10,7 @@ import polars as pl
 from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Pairs
 
-Kind = Literal["text", "number", "date"]
+Kind = Literal["text", "number", "date", "position"]
 Synonyms = tuple[tuple[str, ...], ...]  # groups of words or phrases that mean the same, as the user wrote them
 
 

@@ -1,6 +1,7 @@
 """The evaluation of a result, from which the metrics, the plots and the report are all written."""
 
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,11 +15,12 @@ from er_core.evaluate.audit import Finding
 from er_core.evaluate.curve import Point, point
 from er_core.evaluate.exhibits import Exhibit, doubtful_clusters, doubtful_links, first_pairs
 from er_core.evaluate.metrics import blocking_recall, quality
+from er_core.evaluate.verdict import Verdict, judge
 from er_core.prepare.originals import Originals
 from er_core.publish.exports import questions_sheet
 from er_core.resolve.outcome import Outcome
 from er_core.resolve.same_if import sharing
-from er_core.resolve.threshold import Decision, doubtful_band
+from er_core.resolve.threshold import LABELS_TO_EXPECT, Decision, doubtful_band
 
 BINS = 20
 
@@ -35,6 +37,7 @@ class Evaluation:
     """
 
     metrics: dict[str, float]
+    verdict: Verdict
     curve: pl.DataFrame
     scores: pl.DataFrame
     sizes: pl.DataFrame
@@ -51,6 +54,11 @@ class Evaluation:
     same_if: dict[str, tuple[int, int]]
     baselines: pl.DataFrame | None = None
 
+    @property
+    def published_metrics(self) -> dict[str, Any]:
+        """The contents of metrics.json."""
+        return {"confidence": self.verdict.confidence, **self.metrics}
+
 
 def summarise(
     outcome: Outcome,
@@ -60,14 +68,18 @@ def summarise(
     earlier: tuple[Point, ...],
     contradictions: pl.DataFrame,
     finding: Finding | None,
+    untaught: bool,
 ) -> Evaluation:
     records, band = outcome.records, doubtful_band(outcome, decision.cardinality)
+    verdict = judge(outcome, untaught)
     figures, review, ruled_out = {}, None, _ruled_out(outcome)
     counts = {"candidates": len(outcome.pairs), "labels": len(outcome.answers), "contradictions": len(contradictions)}
     if truth is not None:
         figures = quality(outcome.frame, truth) | {"blocking_recall": blocking_recall(records, outcome.pairs, truth)}
     if decision.expected is not None:
-        figures |= {"threshold": decision.threshold, "expected_precision": decision.expected}
+        figures["threshold"] = decision.threshold
+        if len(outcome.answers.sure) >= LABELS_TO_EXPECT:
+            figures["expected_precision"] = decision.expected
         review, counts["to_review"] = questions_sheet(originals, band.pairs, band.logit), len(band)
     if outcome.rules:
         counts["ruled_out"] = int(ruled_out.any(axis=1).sum())
@@ -79,6 +91,7 @@ def summarise(
     bins = (sigmoid(outcome.logit) * BINS).astype(np.uint8).clip(max=BINS - 1)
     return Evaluation(
         metrics=_found(records, outcome.frame) | counts | {name: round(float(v), 4) for name, v in figures.items()},
+        verdict=verdict,
         curve=pl.DataFrame([asdict(each) for each in (*earlier, point(outcome.logit, outcome.answers, figures))]),
         scores=pl.DataFrame(
             {"probability": (np.arange(BINS) + 0.5) / BINS, "candidates": np.bincount(bins, minlength=BINS)}

@@ -41,6 +41,9 @@ class ActiveLearner:
         self._learner.teach(answers)
         self._answers = answers
 
+    def round_size(self, most: int) -> int:
+        return self._learner.round_size(most)
+
     def warm_up(self) -> None:
         """Load the code and data that the first `teach` needs."""
         self._learner.warm_up()

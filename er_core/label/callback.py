@@ -55,7 +55,7 @@ class CallbackSession:
             progress = learner.progress(self.labels)()
             if not going or len(self.labels) >= end or (count is None and progress.settled):
                 return progress
-            going = self.ask(learner.questions(int(min(size, end - len(self.labels)))))
+            going = self.ask(learner.questions(int(min(learner.round_size(size), end - len(self.labels)))))
 
     def _keep(self, pairs: Pairs, given: list[int | None], origin: str) -> None:
         if given:

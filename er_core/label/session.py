@@ -106,7 +106,7 @@ class Session:
         if self._assigned.get(person) not in self._waiting:
             others = [held for other, held in self._assigned.items() if other != person]
             if self._learner and all(question in others for question in self._waiting):
-                self._start_round(self._learner, self._size + sum(held in self._waiting for held in others))
+                self._start_round(self._learner, sum(held in self._waiting for held in others))
             free = [question for question in self._waiting if question not in others]
             self._assigned[person] = next(iter(free or self._waiting), None)
         self.exhausted = self._assigned[person] is None
@@ -118,7 +118,7 @@ class Session:
         if self._learner and not self._waiting:
             self._learner.warm_up()
             self._progress_thread.submit(self._learner.earlier_progress(self._labels))
-            self._start_round(self._learner, self._size)
+            self._start_round(self._learner)
 
     def to_export(self, count: int) -> pl.DataFrame:
         """A sheet of the next questions, to be answered elsewhere."""
@@ -202,10 +202,10 @@ class Session:
         done = [measure for measure in self._measures if measure.done()]
         return (done[-1].result() if done else None), len(done) < len(self._measures)
 
-    def _start_round(self, learner: ActiveLearner, count: int) -> None:
+    def _start_round(self, learner: ActiveLearner, held: int = 0) -> None:
         self._learn()
         self._round = next_round(self._labels)
-        self._waiting = self._questions(learner.questions(count))
+        self._waiting = self._questions(learner.questions(learner.round_size(self._size) + held))
         self._measure(learner.progress(self._labels))
 
     def _take_in(self, stored: pl.DataFrame, own: int = 0) -> None:

@@ -122,6 +122,7 @@ _ALL = (
         "Evaluating",
         "pipeline.stages.deciding:evaluate",
         ("tables", "validate", "block", "learn", "rank", "resolve", "baselines", "truth", "labels", "audit"),
+        ("matcher",),
     ),
     Stage(
         "publish",

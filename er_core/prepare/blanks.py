@@ -10,7 +10,7 @@ _REPEATED = "|".join(f"(?:{digit}[ .()-]*){{7,}}" for digit in "19")
 _NEVER_A_VALUE = (
     r"(?i-u:[#<(\[]?(?:n/a|n\.a\.?|unknown|undefined|missing|no data|tbd"
     r"|not (?:available|applicable|known|given|provided|specified))[>)\]]?|x{4,}"
-    r"|[#<(\[](?:na|null|none|blank|empty)[>)\]]|#(?:value|ref|name|null|num|div/0)[!?])"
+    r"|[#<(\[](?:na|null|none|blank|empty|deleted|removed|redacted)[>)\]]|#(?:value|ref|name|null|num|div/0)[!?])"
     rf"|NULL|null|NONE|None|none|NaN|NaT|\\N|[-–—?.*_/]+|0{{4,}}|[(+]?(?:0[ ./()-]*){{7,}}|\(?(?:{_REPEATED})"
 )
 _LOWER_CASE, _CAPITALS, _CAPITALISED, _CODE = r"^\p{Ll}\D*$", r"^[^\p{Ll}\d]+$", r"^\p{Lu}\D*$", "^[A-Za-z]{2}$"

@@ -3,7 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-TYPES = ("text", "text:phone", "number", "number:point", "number:comma", "date", "date:dmy", "date:mdy")
+TYPES = (
+    "text",
+    "text:latin",
+    "text:phone",
+    "text:email",
+    "text:code",
+    "position",
+    "number",
+    "number:point",
+    "number:comma",
+    "date",
+    "date:dmy",
+    "date:mdy",
+)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ import polars as pl
 from er_core.core.arrays import Bools, Bytes, Floats, Ints, signed
 from er_core.core.records import Records
 from er_core.errors import UserError
-from er_core.prepare.lexicon import senses
+from er_core.prepare.lexicon import LEGAL_FORM, minor_words, senses
 from er_core.runtime.kernels import kernel
 
 WORD, NUMBER, CODE = 1, 2, 3  # a token has letters, digits, or both
-TEXT, WHOLE, QUANTITY, DATE = 0, 1, 2, 3  # what a field holds; a whole number may be a name, as a postcode is
+TEXT, WHOLE, QUANTITY, DATE, POSITION = range(5)  # what a field holds; a whole number may be a name, as a postcode is
 GRAMS = 1 << 16
 LONGEST_CELL = 2000  # characters that are compared; the start of a longer text says enough
+_MINOR_IDF = 0.2  # the most that a word such as "the" or "ltd" has, which a small table could not tell
 _UNSEEN_RECORDS = 100  # added to the count, because a token of a tiny table is rarer than it looks
 
 
@@ -33,6 +34,7 @@ class Corpus(NamedTuple):
     token: Ints  # its term
     token_kind: Bytes
     token_idf: Floats
+    token_minor: Bytes  # whether it is a filler or, at the end of a name, a legal form
     token_counts: Bools  # false when the record has had it already, or for a quantity
     cell_start: Ints  # into the tokens
     cell: Ints  # its term; 0 for a blank
@@ -88,16 +90,18 @@ def _scanned(table: pl.DataFrame) -> _Scanned:
 
 
 @cache
-def _known_words() -> tuple[Ints, Ints]:
-    """The hash of each word of the lexicon, and its sense."""
-    known = senses()
-    return _scanned(pl.DataFrame({"word": list(known)})).hashes[len(known) :], np.array(list(known.values()))
+def _known_words() -> tuple[Ints, Ints, Ints]:
+    """The hash of each word of the lexicon, its sense, and its class among the minor words."""
+    meanings = senses(), minor_words()
+    words = list(meanings[0] | meanings[1])
+    sense, minor = (np.array([meaning.get(word, 0) for word in words]) for meaning in meanings)
+    return _scanned(pl.DataFrame({"word": words})).hashes[len(words) :], sense, minor
 
 
 def _build(records: Records) -> Corpus:
     chars, gram, token_start, kind, cell_start, hashes = _scanned(records.text)
     cell_count = len(cell_start) - 1
-    known_hashes, sense = _known_words()
+    known_hashes, sense, minor = _known_words()
     hashes = np.concatenate([hashes, known_hashes])
     terms, term_hash = np.empty(len(hashes), np.uint32), np.zeros(len(hashes) + 1, np.uint64)
     slots = np.zeros(1 << int(1.3 * len(terms)).bit_length(), np.int32)
@@ -105,22 +109,25 @@ def _build(records: Records) -> Corpus:
     del hashes, slots
     cell, token, known = np.split(terms, [cell_count, cell_count + len(kind)])
     term_sense = np.zeros(len(term_hash), np.uint16)
-    term_sense[known] = sense
+    term_minor = np.zeros(len(term_hash), np.uint8)
+    term_sense[known], term_minor[known] = sense, minor
 
     holds = np.array([_holds(f.kind, records.numbers[:, i]) for i, f in enumerate(records.schema.fields)], np.uint8)
     first_token = cell_start[:: records.text.width].copy()
     token_counts, term_count = _first_in_record(token, first_token, len(term_hash))
     gram_counts, gram_count = _first_in_record(gram, token_start[first_token], GRAMS)
     term_count += np.bincount(cell, minlength=len(term_hash))
-    if QUANTITY in holds:  # amounts drift, so their digits say nothing about the record as a whole
-        token_counts &= np.repeat(np.tile(holds != QUANTITY, len(records)), np.diff(cell_start))
-        gram_counts &= np.repeat(np.tile(holds != QUANTITY, len(records)), np.diff(token_start[cell_start]))
+    if (drifts := np.isin(holds, (QUANTITY, POSITION))).any():  # so their digits say nothing of the whole record
+        token_counts &= np.repeat(np.tile(~drifts, len(records)), np.diff(cell_start))
+        gram_counts &= np.repeat(np.tile(~drifts, len(records)), np.diff(token_start[cell_start]))
 
     term_idf = _idf(term_count, len(records))
     gram_weight = (255 * _idf(gram_count, len(records))).astype(np.uint8)[gram] * gram_counts
+    token_idf, token_minor = term_idf[token], term_minor[token]
+    _lighten_minor_words(cell_start, token_start, token_minor, token_idf, gram_weight)
     return Corpus(
         chars, gram, gram_weight,
-        token_start, token, kind, term_idf[token], token_counts,
+        token_start, token, kind, token_idf, token_minor, token_counts,
         cell_start, cell, term_hash, term_count, term_idf, term_sense,
         records.numbers.astype(np.float64).ravel(), holds,
     )  # fmt: skip
@@ -128,7 +135,7 @@ def _build(records: Records) -> Corpus:
 
 def _holds(kind: str, numbers: Floats) -> int:
     if kind != "number":
-        return DATE if kind == "date" else TEXT
+        return {"date": DATE, "position": POSITION}.get(kind, TEXT)
     known = numbers[~np.isnan(numbers)]
     return QUANTITY if np.count_nonzero(known != np.round(known)) > 0.1 * len(known) else WHOLE
 
@@ -142,6 +149,22 @@ def _first_in_record(items: Ints, record_start: Ints, distinct: int) -> tuple[Bo
     first, count = np.empty(len(items), np.bool_), np.zeros(distinct, np.int32)
     _count(items, record_start, np.full(distinct, -1, np.int32), first, count)
     return first, count
+
+
+@kernel
+def _lighten_minor_words(cell_start: Ints, token_start: Ints, minor: Bytes, idf: Floats, gram_weight: Bytes) -> None:
+    """A word is minor only beside others, and a legal form only at either end of a name."""
+    for cell in range(len(cell_start) - 1):
+        begin, end = signed(cell_start[cell]), signed(cell_start[cell + 1])
+        for at in range(begin, end):
+            if not minor[at]:
+                continue
+            if end - begin == 1 or (minor[at] == LEGAL_FORM and begin < at < end - 2):
+                minor[at] = 0
+                continue
+            idf[at] = min(idf[at], _MINOR_IDF)
+            for char in range(token_start[at], token_start[at + 1]):
+                gram_weight[char] = min(gram_weight[char], int(255 * _MINOR_IDF))
 
 
 @kernel

@@ -16,6 +16,11 @@ _MONTHS = [
     *("jul juil lug", "aug aou ago", "sep set", "oct okt ott out", "nov", "dec dic dez"),
 ]
 _TIME = r"(?i)[t, ]+(?:at )?[0-9]{1,2}:[0-9]{2}[0-9:.]* ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt)? ?(?:[-+][0-9:]{2,5})?$"
+_CLOCK = (
+    r"(?i)(?<h>[0-9]{1,2}):(?<m>[0-9]{2})(?::(?<s>[0-9]{2}))?[0-9.]* ?(?:(?<half>[ap])\.?m\.?)? ?(?<utc>z|utc|gmt)? ?"
+    r"(?:(?<sign>[-+])(?<zh>[0-9]{2}):?(?<zm>[0-9]{2})?)?$"
+)
+_DAY = 86_400
 _FILLER = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* | (?:of|de|年|月)\b| 日$"
 _PARTS = r"^(?<a>[0-9]{1,4}|[a-z]{3,10}) (?<b>[0-9]{1,2}|[a-z]{3,10}) (?<c>[0-9]{4}|[0-9]{1,2})$"
 _LAST_SHORT_YEAR = 39  # '39 is 2039, and '40 is 1940
@@ -40,7 +45,7 @@ def are_dates(values: pl.Series) -> Bools:
 
 
 def read_dates(columns: Sequence[pl.Series], counts: Sequence[Ints], style: str) -> list[tuple[pl.Series, Floats]]:
-    """The text (`yyyy mm dd`) and days of each table's distinct values, given how many records have each.
+    """The text (`yyyy mm dd hhmmss`) and days of each table's distinct values, given how many records have each.
 
     A date that is damaged, or could be either way round, keeps its tokens and has no days. A stock date is blank.
     """
@@ -49,16 +54,44 @@ def read_dates(columns: Sequence[pl.Series], counts: Sequence[Ints], style: str)
     many = max(2, _MANY * all_counts[~np.isnan(all_days)].sum())
     stock = _NEVER_A_DATE + [day for day in _SUSPECT if all_counts[all_days == day].sum() >= many]
     read = []
-    for side, (values, days) in enumerate(zip(columns, settled, strict=True)):
+    for side, (values, days, seconds) in enumerate(zip(columns, settled, _times_of_day(columns), strict=True)):
         days = _in_the_known_century(values, days, settled[side - 1]) if len(columns) > 1 else days
         if (serial := values.str.contains(SERIAL)).sum() > len(values) / 2:
             days[serial.arg_true()] = values.filter(serial).cast(pl.Float64).to_numpy() + _days("1899-12-30")
-        text = pl.Series(days, nan_to_null=True).cast(pl.Int32).cast(pl.Date).dt.to_string("%Y %m %d")
+        blank = np.isin(days, stock)
+        if seconds is None:
+            text = pl.Series(days, nan_to_null=True).cast(pl.Int32).cast(pl.Date).dt.to_string("%Y %m %d")
+        else:
+            moment = days * _DAY + seconds
+            text = pl.Series(1000 * moment, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("ms"))
+            text, days = text.dt.to_string("%Y %m %d %H%M%S"), moment / _DAY
         unread = np.flatnonzero(np.isnan(days))
         text.scatter(unread, _spaced(values.gather(unread)))
-        blank = np.isin(days, stock)
         read.append((text.scatter(np.flatnonzero(blank), None), np.where(blank, np.nan, days)))
     return read
+
+
+def _times_of_day(columns: Sequence[pl.Series]) -> Sequence[Floats | None]:
+    """The seconds since midnight, as finely as every table gives them, and in UTC if every table gives its offset.
+
+    There are none unless every table has times: a date alone is the same day as any time within it.
+    """
+    if not all(2 * values.head(1000).str.contains(_TIME).sum() > values.head(1000).count() for values in columns):
+        return [None] * len(columns)
+    clocks = []
+    for values in columns:
+        parts = values.str.extract_groups(_CLOCK).struct.unnest()
+        hour, minute, second, hours, minutes = (
+            parts[name].cast(pl.Float64).fill_null(0).to_numpy() for name in ("h", "m", "s", "zh", "zm")
+        )
+        half = parts["half"].str.to_lowercase()
+        hour = np.where(half.is_null(), hour, hour % 12 + 12 * half.eq_missing("p").to_numpy())
+        offset = np.where(parts["sign"].eq_missing("-"), -60, 60) * (60 * hours + minutes)
+        clocks.append((3600 * hour + 60 * minute, second, offset, (parts["utc"].count() + parts["sign"].count()) > 0))
+    if not all(minutes.any() for minutes, *_ in clocks):
+        return [None] * len(columns)
+    fine, zoned = all(clock[1].any() for clock in clocks), all(clock[3] for clock in clocks)
+    return [minutes + fine * second - zoned * offset for minutes, second, offset, _ in clocks]
 
 
 def _readings(values: pl.Series) -> tuple[Floats, Floats]:

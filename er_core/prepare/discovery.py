@@ -11,6 +11,7 @@ from er_core.prepare.align import align
 from er_core.prepare.choices import Group, check_choices
 from er_core.prepare.column_options import ColumnOptions
 from er_core.prepare.columns import Column, encode
+from er_core.prepare.positions import find_positions
 from er_core.prepare.row_hashing import DistinctRows
 from er_core.prepare.row_keys import row_keys, shared_keys
 from er_core.prepare.schema import field_of
@@ -41,8 +42,10 @@ def _groups(
         found = set(row_keys(own)).difference(options.types, options.only, *(group[side] for group in given))
         keys.append(found if len(found) < len(own) else set())
     sides = _distinct_without(keys, columns, tables)
+    if position := find_positions([side.columns for side in sides], given, options.types):
+        given = [*given, position]
     if len(tables) == 1:
-        groups: list[Group] = [((name,),) for name in sides[0].columns]
+        groups = [*given, *(((name,),) for name in sides[0].columns if not any(name in group[0] for group in given))]
     else:
         shared = shared_keys(columns, keys, [side.columns for side in sides], given) if any(keys) else []
         if shared:

@@ -15,6 +15,7 @@ from er_core.prepare.discovery import discover
 from er_core.prepare.row_hashing import DistinctRows, ordered_hash, unordered_hash
 from er_core.prepare.schema import named
 from er_core.prepare.synonyms import normalise_with
+from er_core.prepare.uninformative import say_too_little
 from er_core.read.hashes import row_hashes
 
 
@@ -125,4 +126,6 @@ def _assemble(
         .sort("record", "id")
         for n, start in zip(order, (0, split), strict=False)
     )
-    return Records(schema, rows, pl.DataFrame(text), numbers, pl.Series("content", content).replace(0, None), split)
+    values = pl.DataFrame(text)
+    said = pl.Series("content", content * ~say_too_little(values)).replace(0, None)
+    return Records(schema, rows, values, numbers, said, split)

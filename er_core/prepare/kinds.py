@@ -1,6 +1,7 @@
 """What kind of value a field holds, and its values as text and numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -8,13 +9,22 @@ import polars as pl
 from er_core.core.arrays import Floats, Ints
 from er_core.core.records import Kind
 from er_core.prepare.dates import SERIAL, are_dates, read_dates
+from er_core.prepare.identifiers import look_like_codes, look_like_emails, read_codes, read_emails
 from er_core.prepare.numbers import are_numbers, read_numbers
 from er_core.prepare.phones import looks_like_phones, read_phones
-from er_core.prepare.text import tokenise
+from er_core.prepare.positions import look_like_positions, read_positions
+from er_core.prepare.text import mixes_scripts, tokenise
 
 _MOSTLY_DATES = 0.6  # dates are often damaged, and little else passes for one
 _MOSTLY_NUMBERS = 0.9
 _SOME_CODES = 0.005
+_TEXT_READERS: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "": tokenise,
+    "latin": partial(tokenise, latin=True),
+    "phone": read_phones,
+    "email": read_emails,
+    "code": read_codes,
+}
 
 
 def detect(*samples: pl.Series) -> tuple[Kind, str]:
@@ -22,10 +32,14 @@ def detect(*samples: pl.Series) -> tuple[Kind, str]:
     written = [sample for sample in samples if not sample.str.contains(SERIAL).all()]
     if 0 < len(written) < len(samples) and detect(*written)[0] == "date":
         return "date", ""
-    values = pl.concat(samples)
+    values, plain = pl.concat(samples), "latin" if mixes_scripts(samples) else ""
+    if look_like_emails(values):
+        return "text", "email"
     short = values.filter(values.str.contains("[0-9０-９]") & (values.str.len_bytes() <= 50))
     if len(short) <= _MOSTLY_DATES * len(values):
-        return "text", ""
+        return "text", plain
+    if look_like_positions(values):
+        return "position", ""
     dated = short.filter(short.str.contains("[0-9０-９][^0-9]+[0-9０-９].*[0-9０-９]|[0-9]{8}"))
     if len(dated) >= _MOSTLY_DATES * len(values) and are_dates(dated).sum() >= _MOSTLY_DATES * len(values):
         return "date", ""
@@ -34,7 +48,9 @@ def detect(*samples: pl.Series) -> tuple[Kind, str]:
     zero_led, long = (values.str.contains(pattern).sum() for pattern in (r"^0[0-9]+$", r"^[0-9]{7,}$"))
     codes = zero_led >= _SOME_CODES * len(values) or 2 * long > len(values)
     enough = _MOSTLY_NUMBERS * len(values)
-    return ("number" if not codes and len(short) >= enough and are_numbers(short).sum() >= enough else "text"), ""
+    if not codes and len(short) >= enough and are_numbers(short).sum() >= enough:
+        return "number", ""
+    return "text", "code" if look_like_codes(values) else plain
 
 
 def normalise(
@@ -45,5 +61,7 @@ def normalise(
         return read_dates(columns, counts, style)
     if kind == "number":
         return read_numbers(columns, style)
-    read = read_phones if style == "phone" else tokenise
+    if kind == "position":
+        return read_positions(columns)
+    read = _TEXT_READERS[style]
     return [(read(values), np.full(len(values), np.nan)) for values in columns]

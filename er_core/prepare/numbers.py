@@ -9,7 +9,19 @@ from er_core.core.arrays import Bools, Floats
 from er_core.prepare.ambiguity import settle
 from er_core.prepare.text import rewrite, tokenise
 
-_UNIT = r"\s*(?:(?:US|[ACR])?\p{Sc}|%|(?i-u:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln|brl|kr\.?))\s*"
+_CURRENCY = r"(?:US|[ACR])?\p{Sc}|(?i-u:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln|brl)"
+_SYMBOLS = {
+    "$": "usd",
+    "us$": "usd",
+    "a$": "aud",
+    "c$": "cad",
+    "r$": "brl",
+    "€": "eur",
+    "£": "gbp",
+    "¥": "jpy",
+    "₹": "inr",
+}
+_UNIT = rf"\s*(?:{_CURRENCY}|%|(?i-u:kr\.?))\s*"
 _EXACT_DIGITS = 15  # a float keeps no more
 
 
@@ -19,14 +31,24 @@ def are_numbers(values: pl.Series) -> Bools:
 
 
 def read_numbers(columns: Sequence[pl.Series], style: str) -> list[tuple[pl.Series, Floats]]:
-    """The shortest text and the number of each table's values. What is no number keeps its tokens."""
+    """The shortest text and the number of each table's values. What is no number keeps its tokens.
+
+    The text ends in the currency, unless that is the commonest one, which a bare number is taken to be in.
+    """
     settled = settle([_readings(values) for values in columns], {"point": 0, "comma": 1}.get(style), 0)
     read = []
-    for values, numbers in zip(columns, settled, strict=True):
+    for values, numbers, currency in zip(columns, settled, _unusual_currencies(columns), strict=True):
         text = pl.Series(numbers + 0.0).cast(pl.String).str.strip_suffix(".0")  # adding zero turns -0 into 0
+        text = text + (" " + currency).fill_null("")
         unread = np.flatnonzero(np.isnan(numbers))
         read.append((text.scatter(unread, tokenise(values.gather(unread))), numbers))
     return read
+
+
+def _unusual_currencies(columns: Sequence[pl.Series]) -> list[pl.Series]:
+    found = [values.str.extract(f"({_CURRENCY})").str.to_lowercase().replace(_SYMBOLS) for values in columns]
+    usual = pl.concat(found).drop_nulls().mode().min()
+    return [currency.set((currency == usual).fill_null(False), None) if usual else currency for currency in found]
 
 
 def _readings(values: pl.Series) -> tuple[Floats, Floats]:

@@ -10,7 +10,11 @@ from er_core.core.rules import ANY, NO_RULES, NONE, Rules
 from er_core.runtime.kernels import kernel
 
 MUST, NEVER = np.inf, -np.inf
-_EXPECTED, _ABSENT = 6.0, 0.4  # candidates for each record of a true part; the weight of each that is not there
+FINALLY = np.finfo(np.float32).max
+"""As `MUST`, but after every other edge, so that it joins whole clusters."""
+_EXPECTED = 10.0  # candidates that a record has in another part of its own entity
+_ENOUGH = 6.0  # log odds that join two clusters however few edges there are
+_LENIENCE = 0.8  # by which many edges may fall short: each was scored without knowing of the others
 _LARGE, _REMEMBERED = 32, 65521  # nodes of a cluster whose refused merges are remembered, and how many of those
 
 
@@ -19,20 +23,21 @@ def cluster(size: Ints, edges: Pairs, logit: Floats, rules: Rules = NO_RULES, la
 
     Edges are tried from the surest down, equal ones in the order given. One joins two clusters when the mean
     probability of the edges between them is over a half, or when it is `MUST`, but never across a `NEVER`.
-    Nor may any two of their nodes break a rule, unless the edge is among the first `labelled`.
+    Where those edges are fewer than the clusters' sizes would lead one to expect, they must be surer.
+    Nor may any two of their nodes break a rule, unless the edge is a `MUST` among the first `labelled`.
     """
     start, other, edge = adjacency(len(size), edges)
     chance = np.where(logit == NEVER, -1, sigmoid(logit)).astype(np.float32)
     likely = np.flatnonzero(logit > 0)
-    order = likely[np.argsort(-logit[likely], kind="stable")]
+    order = likely[np.argsort(np.where(logit[likely] == FINALLY, 0, -logit[likely]), kind="stable")]
     nodes = np.arange(len(size), dtype=np.int32)
     owner = nodes.copy()
     sizes = np.stack([np.ones(len(size)), size])
     _merge(
         edges.left[order],
         edges.right[order],
-        logit[order] == MUST,
-        order < labelled,
+        logit[order] >= FINALLY,
+        (order < labelled) & (logit[order] == MUST),
         start,
         other,
         chance[edge],
@@ -75,7 +80,8 @@ def _merge(
                     total, seen, barred = total + chance[at], seen + 1, barred or chance[at] < 0
             node = following[node]
         expected = min(sizes[1, small], sizes[1, large]) * min(max(sizes[1, small], sizes[1, large]), _EXPECTED)
-        if not barred and (must[edge] or 2 * total > seen + _ABSENT * max(expected - seen, 0)):
+        needed = min(np.log(max(expected / seen, 1)), _ENOUGH) - _LENIENCE * (1 - 1 / seen)
+        if not barred and (must[edge] or total > (seen - total) * np.exp(needed)):
             for _ in range(int(sizes[0, small])):
                 owner[node], node = large, following[node]
             following[small], following[large] = following[large], following[small]

@@ -1,6 +1,7 @@
 """Decide links or clusters. In order of authority: labels, rules, identical rows, the limit on links, the score."""
 
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -12,12 +13,13 @@ from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Answers, Pairs
 from er_core.core.records import Records
 from er_core.core.rules import NO_RULES, Rules
-from er_core.resolve.clusters import MUST, NEVER, cluster
+from er_core.resolve.clusters import FINALLY, MUST, NEVER, cluster
 from er_core.resolve.constraints import Split, bridges
 from er_core.resolve.links import between_rows, found_cardinality, within_limit
 from er_core.resolve.same_if import ties
 
 _SURE = 4.0  # log odds that override an inferred limit on links, since few tables obey one exactly
+_ATTEMPTS = 3  # after which every "yes" comes before the scores
 _TRUSTED = 40  # labels that halve those log odds
 _LABELLED, _RULED, _IDENTICAL, _LIKE_LABELLED = 4e3, 3e3, 2e3, 1e3  # as logits, above any score
 
@@ -76,7 +78,7 @@ def _link(
         (records.records_of(yes[rules.allow(yes)]), _LIKE_LABELLED),
         (same, _IDENTICAL),
     )
-    limit = found_cardinality(*records.ends(likely[logit > _SURE / 2])) if cardinality == "auto" else cardinality
+    limit = found_cardinality(*records.ends(likely)) if cardinality == "auto" else cardinality
     rows, source = between_rows(records, likely)
     rows, logit = _overruled((rows, logit[source]), (ties(records, rules), _RULED), (no, NEVER), (yes, _LABELLED))
     while True:
@@ -123,8 +125,14 @@ def _dedupe(
         np.concatenate([answers.pairs.right, ruled.right, copies.right, copies.right, same.right, scored.right]),
     )
     certain = np.full(len(ruled) + 2 * len(copies) + len(same), MUST)
-    logit = np.concatenate([np.where(answers.label == 1, MUST, NEVER), certain, logit], dtype=np.float32)
-    owner = cluster(row == records.row_start[records.record_of_row], edges, logit, rules, len(answers))
-    split = (answers.label == 1) & (owner[answers.pairs.left] != owner[answers.pairs.right])
+    logit = np.concatenate([np.where(answers.label == 1, FINALLY, NEVER), certain, logit], dtype=np.float32)
+    # A "yes" joins the two records' entities. Where a "no" or a rule stands between those, it joins just the records.
+    for attempt in count():
+        owner = cluster(row == records.row_start[records.record_of_row], edges, logit, rules, len(answers))
+        split = (answers.label == 1) & (owner[answers.pairs.left] != owner[answers.pairs.right])
+        late = np.flatnonzero(logit[: len(answers)] == FINALLY)
+        if not split.any() or not len(late):
+            break
+        logit[late[split[late]] if split[late].any() and attempt < _ATTEMPTS else late] = MUST
     number = np.cumsum(owner == row)[owner]
     return records.rows.select("id", cluster=number).sort("cluster", "id"), split

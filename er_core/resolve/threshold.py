@@ -1,4 +1,4 @@
-"""Hold a precision: raise the threshold until the matches that are left are likely enough to be right."""
+"""Target a precision: raise the threshold until the matches that are left are likely enough to be right."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ from er_core.resolve import Resolution, resolve
 from er_core.resolve.outcome import SURE, Outcome, Weighted
 
 _UNTAUGHT, _HALF_TAUGHT = 3.0, 100  # further mistakes for each that it expects with no labels; labels that halve them
+LABELS_TO_EXPECT = 100
+"""With fewer, the precision that the model expects is too often wrong to be told to anyone."""
 _HALVINGS = 7
 _DOUBTFUL = -1.0  # the log odds above which a pair that was left out is worth a look
 

@@ -5,7 +5,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
@@ -21,27 +20,11 @@ def compiled(function: Function, **options: Any) -> Function:
     locator = f"{CacheLocator.__module__}.{CacheLocator.__name__}"
     theirs, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, locator
     try:
-        cached = cache_root() is not None
-        dispatcher: Any = numba.njit(function, cache=cached, nogil=True, error_model="numpy", **options)
-        if cached and options.get("_nrt") is False:
-            dispatcher._cache = _QuickCache(function)
-        return cast(Function, dispatcher)
+        return cast(
+            Function, numba.njit(function, cache=cache_root() is not None, nogil=True, error_model="numpy", **options)
+        )
     finally:
         config.CACHE_LOCATOR_CLASSES = theirs
-
-
-class _QuickCache(FunctionCache):
-    """Loads a kernel without first importing all that numba can compile, which takes a process 0.3 seconds.
-
-    Only code that uses numba's runtime needs that to load. On a cache miss, the compiler imports it anyway.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh = lambda: None  # the caller holds the compiler's lock
-        try:
-            return super().load_overload(sig, target_context)
-        finally:
-            del target_context.refresh
 
 
 @intrinsic

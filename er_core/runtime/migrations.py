@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from er_core.runtime.format_1_networks import final_pass, later_pass
+
 Node = dict[str, Any]
 
 # Format 1 stored no names of features. These are the ones that it had, in its order.
@@ -66,8 +68,8 @@ def _from_1(name: str, fields: Node, folder: Path) -> tuple[str, Node]:
     An audit drew no distant pairs, so it gets a stratum of those with no questions.
     """
 
-    def length(node: Node) -> int:
-        return len(np.load(folder / Path(node["array"]).name, allow_pickle=False))
+    def array(node: Node) -> np.ndarray:
+        return np.load(folder / Path(node["array"]).name, allow_pickle=False)
 
     match name:
         case "Agreement":
@@ -76,17 +78,27 @@ def _from_1(name: str, fields: Node, folder: Path) -> tuple[str, Node]:
             return "Update", _renamed(fields, agreement="weights")
         case "Model" if "prior" in fields:
             fields.pop("features")
+            fields["agreements"] += fields["agreements"][-1:]  # for the pass that the prior gains
             return name, _renamed(fields, agreements="match_weights", lessons="updates")
         case "Sample":
             fields.pop("reach")
             distant = {"class": "Stratum", "fields": {"part": "distant", "size": 10**12, "doubt": -20.0, "depth": 1}}
             return name, fields | {"strata": [*fields["strata"], distant]}
         case "Network":
-            first = length(fields["weights"][0]) == len(_PAIR)
+            first = len(array(fields["weights"][0])) == len(_PAIR)
             return name, fields | {"features": _PAIR if first else _CONTEXT + _SHARED + _WEIGHTS + _PAIR}
+        case "Prior":
+            first, *later = fields["networks"]
+            passes = [
+                later_pass(old["features"], *([array(n) for n in old[part]] for part in ("weights", "biases")), last)
+                for old, last in ((node["fields"], node is later[-1]) for node in later)
+            ]
+            return name, fields | {
+                "networks": [first, *({"class": "Network", "fields": f} for f in (*passes, final_pass()))]
+            }
         case "Correction":
             names = ["intercept", *_CONTEXT, *_WEIGHTS, *_PAIR]
-            shared = range((length(fields["dense"]) - len(names)) // (len(_OF_FIELD) + 1))
+            shared = range((len(array(fields["dense"])) - len(names)) // (len(_OF_FIELD) + 1))
             names += [f"field_{field}_{measure}" for field in shared for measure in _OF_FIELD]
             return name, fields | {"features": names + [f"field_{field}_weight" for field in shared]}
     return name, fields

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Ints
+from er_core.core.graph import components
+from er_core.core.pairs import Pairs
 from er_core.core.records import Table
 from er_core.read.tasks import TABLE_FILES, Task
 
@@ -43,9 +45,6 @@ def _decidable(parts: Sequence[Part]) -> list[Ints]:
 
 def parts_of(task: Task) -> list[Part]:
     """The tables of a task that has complete truth. Rows that a chain of true links joins are one entity."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     if task.truth is None:
         raise ValueError(f"{task.name} has no complete truth")
     if not task.linking:
@@ -58,5 +57,5 @@ def parts_of(task: Task) -> list[Part]:
         task.truth["left_id"].replace_strict(left.ids, np.arange(split), return_dtype=pl.Int64).to_numpy(),
         task.truth["right_id"].replace_strict(right.ids, np.arange(split, rows), return_dtype=pl.Int64).to_numpy(),
     )
-    _, entities = connected_components(coo_array((np.ones(task.truth.height), ends), (rows, rows)), directed=False)
+    entities = components(rows, Pairs(*ends))
     return [(left.values, entities[:split]), (right.values, entities[split:])]

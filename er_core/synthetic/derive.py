@@ -9,6 +9,7 @@ import polars as pl
 from er_core.core.arrays import Bools
 from er_core.read.tasks import Task
 from er_core.synthetic.assemble import Part, assemble, parts_of
+from er_core.synthetic.awkward import awkward, name_column
 from er_core.synthetic.damage import damaged, joined
 from er_core.synthetic.draw import Draw
 from er_core.synthetic.regimes import Dedupe
@@ -45,6 +46,43 @@ def derived(task: Task, seed: int = 0, max_rows: int = 4000) -> list[Task]:
         for name, parts in regimes.items()
     ]
     return [task for task in tasks if all(len(table.ids) > 1 for table in task.tables)]
+
+
+def random_variant(parts: Parts, rows: int, rng: Rng) -> Parts:
+    """At most so many of a task's rows, in a random regime, and often with fewer or awkward columns."""
+    draw, linking = Draw(rng, 1), len(parts) == 2
+    if draw.one((True, False)):
+        parts = neighbourhood(parts, max(draw.one((1, 2, 4)) * rows, 8), rng)
+    if (len(parts) == 2) != draw.one((linking, linking, not linking)):
+        parts = stack(linked(parts)) if linking else split(parts, rng)
+    if len(parts) == 1 and (share := draw.one((None, None, None, 0.3, 0.1, 0.03, 0.01, 0))) is not None:
+        parts = thin(parts, share, rows, rng)
+    elif len(parts) == 1:
+        parts = grow(subsample(parts, rows // 2, rng), 4, rng) if draw.one((*[False] * 6, rows > 30)) else parts
+    else:
+        parts = [distinct(part, rng) if draw.one((True, not linking, not linking, False)) else part for part in parts]
+        parts = separate(parts, draw.one((1, 1, 1, 1, 0.7, 0.5, 0.2, 0.05, 0)), rng, draw.one((0, 0.5, 1)))
+    parts = subsample(parts, rows, rng)
+    if any(values.is_empty() for values, _ in parts):
+        return parts
+    match draw.one((*["same"] * 5, *["awkward"] * 3, "fewer", "merged", "name")):
+        case "awkward":
+            return awkward(parts, rng)
+        case "fewer":
+            return drop_columns(parts, rng)
+        case "merged":
+            return merge_columns(parts)
+        case "name" if len(parts[0][0].columns) <= 4:
+            return [(values.select(name_column(values)), entity) for values, entity in parts]
+    return parts
+
+
+def neighbourhood(parts: Parts, rows: int, rng: Rng) -> Parts:
+    """The entities of about so many rows that stand together when sorted by name, so that look-alikes stay close."""
+    names = pl.concat([values[name_column(values)].alias("") for values, _ in parts]).str.to_lowercase()
+    entities = np.concatenate([entity for _, entity in parts])[names.arg_sort().to_numpy()]
+    start = rng.integers(max(len(entities) - rows, 0) + 1)
+    return [_where(part, np.isin(part[1], entities[start : start + rows])) for part in parts]
 
 
 def subsample(parts: Parts, max_rows: int, rng: Rng) -> Parts:
@@ -94,10 +132,11 @@ def thin(parts: Parts, share: float, max_rows: int, rng: Rng) -> Parts:
     return [_where(part, kept)]
 
 
-def separate(parts: Parts, share: float, rng: Rng) -> Parts:
+def separate(parts: Parts, share: float, rng: Rng, from_first: float = 0.5) -> Parts:
     """Two tables in which only `share` of the common entities stay common. Each of the others leaves one table."""
     common = rng.permutation(np.intersect1d(parts[0][1], parts[1][1]))
-    leaving = np.array_split(common[round(len(common) * share) :], 2)
+    others = common[round(len(common) * share) :]
+    leaving = np.split(others, [int(np.ceil(from_first * len(others)))])
     return [_where(part, ~np.isin(part[1], gone)) for part, gone in zip(parts, leaving, strict=True)]
 
 

@@ -20,6 +20,7 @@ from er_core.synthetic.population import MODERATE_DAMAGE, as_recorded, with_rela
 from er_core.synthetic.regimes import Dedupe, Link, Regime, random_regime
 
 FAMILY = "generated"
+_COMMONEST = ("people", "contacts", "contacts", "contacts", "companies", "vendors", "premises", "products", "stock")
 
 
 def generate(
@@ -81,18 +82,20 @@ def recorded(
         yield damaged(table, [column.slips for column in columns], level, draw, domain.blank), entity
 
 
-def random_task(seed: int, rows: int = 2000) -> Task:
+def random_task(seed: int, rows: int = 2000, domain: str | None = None) -> Task:
     """A task whose domain, columns, damage and regime are all drawn at random. The name says what was drawn."""
     draw = Draw(np.random.default_rng([seed, 1]), 1)
-    domain, regime = draw.one((*DOMAINS, "people", "contacts", "contacts", "products", "stock")), random_regime(draw)
-    shape: Shape = draw.one(("text", "short", "short", "some", "some", "some", "full", "wide"))
+    domain, regime = domain or draw.one((*DOMAINS, *_COMMONEST)), random_regime(draw)
+    shape: Shape = draw.one(("text", "short", "short", "short", "some", "some", "some", "full", "full", "wide"))
     task = generate(
         domain,
         rows,
         seed,
         regime=regime,
-        damage=draw.one((0.02, 0.05, 0.1, 0.15, 0.25, 0.35, 0.5)),
-        relatives=draw.one((0.15, 0.3, 0.5, 0.6) if domain == "contacts" else (0, 0.02, 0.05, 0.1, 0.15, 0.3, 0.5)),
+        damage=draw.one((0.005, 0.02, 0.05, 0.1, 0.15, 0.25, 0.4)),
+        relatives=draw.one(
+            (0.15, 0.3, 0.5, 0.6) if domain in ("contacts", "vendors") else (0, 0.03, 0.1, 0.15, 0.3, 0.4, 0.5)
+        ),
         shape=shape,
         aligned=draw.one((True, True, False)),
         clutter=draw.one((0, 0, 0, 0, 0, 1, 2, 4)),

@@ -40,7 +40,9 @@ def layouts(domain: Domain, shape: Shape, tables: int, aligned: bool, draw: Draw
     def pick(omitted: float) -> Layout:
         present = kept & ~draw.sized(len(columns)).chance(omitted)
         present[essential] = True
-        return _named(list(compress(columns, present)), shape not in ("text", "short"), draw)
+        return _named(
+            list(compress(columns, present)), shape != "text" and (shape != "short" or draw.one((True, False))), draw
+        )
 
     named = [pick(0)] * tables if aligned else [pick(0.25) for _ in range(tables)]
     return [[_styled(column, draw) for column in layout] for layout in named]

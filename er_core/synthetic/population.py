@@ -25,7 +25,7 @@ def with_relatives(domain: Domain, facts: pl.DataFrame, share: float, shown: set
     for kind, relative in enumerate(domain.relatives):
         facts = _varied(facts, donors, relative, related & (kinds == kind), draw)
     order = np.lexsort((related, draw.rng.permutation(draw.n)[family]))
-    telling = [fact for fact in domain.identity.split() if fact in shown]
+    telling = [fact for fact in domain.identity.split() if fact in shown] or domain.identity.split()
     return facts[order].unique(telling, keep="first", maintain_order=True)
 
 
@@ -36,7 +36,7 @@ def as_recorded(
     draw = draw.sized(len(entity))
     facts, donors = entities[entity], others[entity]
     for change in domain.changes:
-        rate = change.rate * damage / MODERATE_DAMAGE * draw.rng.uniform(0, 2)
+        rate = change.rate * max(damage / MODERATE_DAMAGE, 0.5) * draw.rng.uniform(0, 2)
         facts = _varied(facts, donors, change, draw.chance(rate), draw)
     return facts.with_columns(**domain.details(facts, draw))
 

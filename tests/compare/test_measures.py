@@ -4,12 +4,13 @@ import pytest
 from rapidfuzz.distance import OSA
 
 from er_core.block import block
-from er_core.compare import compare, measures
+from er_core.compare import compare
 from er_core.compare.features import DIRECTED, FIELD, JOINT
 from er_core.compare.token_differences import differences
 from er_core.core.pairs import Pairs
 from er_core.prepare import prepare
 from er_core.prepare.corpus import corpus_of
+from er_core.prepare.spelling import edit_distance
 from er_core.read import read_table
 from er_core.synthetic import Dedupe, generate
 
@@ -27,7 +28,7 @@ def test_edit_distance_agrees_with_rapidfuzz():
     for _ in range(500):
         a, b = (bytes(random.choice(list(b"abc"), random.integers(1, 64)).tolist()) for _ in range(2))
         chars = np.frombuffer(a + b, np.uint8)
-        assert measures.edit_distance(chars, 0, len(a), len(a), len(b), positions) == OSA.distance(a, b)
+        assert edit_distance(chars, 0, len(a), len(a), len(b), positions) == OSA.distance(a, b)
 
 
 def test_a_blank_field_has_no_measures():
@@ -83,8 +84,7 @@ def test_features_depend_on_neither_the_side_nor_the_batch():
     forwards, order = compare(records, pairs), np.random.default_rng(0).permutation(len(pairs))
     backwards = compare(records, Pairs(pairs.right, pairs.left)[order])
     same = np.abs(forwards.general[order].astype(int) - backwards.general) <= 1
-    by_first_spelling_found = [JOINT.other_number, JOINT.other_word, JOINT.other_initial, JOINT.other_name]
-    assert np.delete(same, by_first_spelling_found, axis=1).all()
+    assert same.all()
     assert np.array_equal(compare(records, pairs[order]).general, forwards.general[order])
 
 

@@ -19,6 +19,9 @@ class Asker(Protocol):
     def questions(self, count: int) -> Pairs:
         """The unanswered pairs of rows that are most worth asking about; fewer when they run out."""
 
+    def round_size(self, most: int) -> int:
+        """How many questions it would ask before it learns again."""
+
 
 class Learner(Asker, Protocol):
     """What a matcher offers for active learning."""
@@ -44,6 +47,8 @@ def rounds(learner: Asker, answers: Answers, labeller: Labeller, budget: int, si
     while True:
         learner.teach(answers)
         yield answers
-        if len(answers) >= budget or not len(asked := learner.questions(min(size, budget - len(answers)))):
+        if len(answers) >= budget or not len(
+            asked := learner.questions(min(learner.round_size(size), budget - len(answers)))
+        ):
             return
         answers = answers.with_round(asked, labeller(asked))

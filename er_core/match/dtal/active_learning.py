@@ -81,6 +81,9 @@ class DeepActiveLearner:
         unasked = self._unasked[self._askable[self._unasked]]
         return self._pool[unasked[pick(self.logits()[unasked], count)]]
 
+    def round_size(self, most: int) -> int:
+        return most
+
     def logits(self) -> Floats:
         if self._logits is None:
             self._logits = self.network.logits(self._text, self._pool)

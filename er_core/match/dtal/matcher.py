@@ -50,6 +50,9 @@ class DtalLearner:
     def questions(self, count: int) -> Pairs:
         return self._records.rows_of(self._active.questions(count))
 
+    def round_size(self, most: int) -> int:
+        return most
+
     def logits(self) -> Floats:
         return self._active.logits() if self._taught else self._start.logit
 

@@ -1,5 +1,6 @@
 """A pair among its rivals and its neighbours. This generalises the ranking feature of Nguyen and Ichise (2016)."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from er_core.compare.features import (
     TRIANGLES,
     TRIANGLES_START,
     OfTable,
+    OfTask,
 )
 from er_core.core.arrays import Floats, Ints
 from er_core.core.graph import Graph
@@ -22,10 +24,11 @@ from er_core.core.pairs import Pairs
 from er_core.runtime.kernels import kernel, prefetch
 from er_core.runtime.parallel import in_batches
 
-# The scores by which pairs are ranked: the log odds now, after the first pass, by the match weights and by trigrams.
-NOW, FIRST, FIELDS, TEXT = range(4)
-SCORES = 4
-
+# The scores by which pairs are ranked: the log odds now and after the first pass, those of the match weights, and the
+# similarity of the trigrams and of the name-like field, from -10 to 10.
+NOW, FIRST, FIELDS, TEXT, NAME = range(5)
+SCORES = 5
+_BINS = 128  # of a histogram of scores, from -16 to 16
 _FLOOR = -14.0  # the score of a rival that is not there
 _AHEAD = 12  # pairs, whose records are fetched from memory in good time
 _MOST_NEIGHBOURS = 200  # of a record, among which shared ones are counted
@@ -41,6 +44,12 @@ class Scores(NamedTuple):
     odds: Floats
     triangles: Floats
 
+    @classmethod
+    def of(cls, pairs: Pairs, scores: Floats, graph: Graph | None) -> "Scores":
+        probability, odds = sigmoid(scores[:, NOW]), np.exp(np.minimum(scores[:, NOW], 15))
+        triangles = _triangles_of(pairs, graph, probability) if graph else np.zeros((0, len(TRIANGLES)), np.float32)
+        return cls(pairs.left, pairs.right, scores, probability, odds, triangles)
+
     def cut(self, batch: slice) -> "Scores":
         return Scores._make(array[batch] for array in self)
 
@@ -53,38 +62,80 @@ class Context(NamedTuple):
     split: int
     of_tables: Floats
     of_task: Floats
+    tails: Floats  # by table, score (`NOW` or `TEXT`) and bin: the three `*_tail` features
 
 
-def context(pairs: Pairs, scores: Floats, graph: Graph | None, count: int, split: int) -> tuple[Scores, Context]:
-    """The context of `pairs` of `count` records, of which `split` are the first table's. One table has a `graph`."""
-    probability, odds = sigmoid(scores[:, NOW]), np.exp(np.minimum(scores[:, NOW], 15))
+def context(
+    pairs: Pairs, scores: Floats, graph: Graph | None, count: int, split: int, known: Sequence[float]
+) -> tuple[Scores, Context]:
+    """The context of `pairs` of `count` records, of which `split` are the first table's. One table has a `graph`.
+
+    `known` has the features of the task from `seed_shift` to `name_clashes`.
+    """
+    of_pairs = Scores.of(pairs, scores, graph)
+    probability, odds = of_pairs.probability, of_pairs.odds
     best, mass = np.full((count, SCORES, 3), _FLOOR, np.float32), np.zeros((count, 2))
     _gather(pairs.left, pairs.right, scores, probability, odds, best, mass)
     linking = split < count
-    tables = (slice(split), slice(split, count)) if linking else (slice(count),) * 2
-    # How far a record's best pair stands above the rivals at both its ends, which no bias of the scores can change.
-    lead = np.zeros(count, np.float32)
-    tops = np.flatnonzero((scores[:, NOW] == best[pairs.left, NOW, 0]) & (scores[:, NOW] == best[pairs.right, NOW, 0]))
-    a, b = pairs.left[tops], pairs.right[tops]
-    lead[a] = lead[b] = scores[tops, NOW] - np.maximum(best[a, NOW, 1], best[b, NOW, 1])
-    of_tables = np.array([_of_table(best[table], mass[table, 0], lead[table]) for table in tables], np.float32)
-    typical = [
-        (probability * np.clip(scores[:, i], -10, 10)).sum() / (probability.sum() + 1) / 10 for i in (FIRST, TEXT)
-    ]
-    triangles = _triangles_of(pairs, graph, probability) if graph else np.zeros((0, len(TRIANGLES)), np.float32)
-    of_task = np.array([*typical, count**-0.5, np.log10(max(count / 3000, 1)) / 2, linking], np.float32)
-    of_pairs = Scores(pairs.left, pairs.right, scores, probability, odds, triangles)
-    return of_pairs, Context(best, mass, split, of_tables, of_task)
+    tables = (slice(split), slice(split, count)) if linking else (slice(count),)
+    lead, typical = np.zeros((count, SCORES), np.float32), np.zeros(SCORES)
+    _leads(pairs.left, pairs.right, scores, probability, best, lead, typical)
+    samples = [slice(table.start, table.stop, 1 + len(best[table]) // 10_000) for table in tables]
+    of_tables = np.array([_of_table(best[each], mass[each, 0], lead[each]) for each in samples], np.float32)
+    tails = np.array([[_tails(best[each, score]) for score in (NOW, TEXT)] for each in samples], np.float32)
+    of_task = OfTask._make(
+        [
+            *typical[[FIRST, TEXT, NAME]] / (probability.sum() + 1) / 10,
+            *known,
+            count**-0.5,
+            np.log10(max(count / 3000, 1)) / 2,
+            linking,
+        ]
+    )
+    return of_pairs, Context(best, mass, split, of_tables, np.array(of_task, np.float32), tails)
 
 
 def _of_table(best: Floats, mass: Floats, lead: Floats) -> OfTable:
-    """How many of a table's records seem to have a match, and how many of those another, now and at first."""
-    best = best[:: 1 + len(best) // 10_000]
     top = sigmoid(best[:, [NOW, FIRST]]).sum(0, dtype=np.float64)
-    gaps = sigmoid(-np.diff(best[:, NOW]) - 3).mean(0)
+    gaps = -np.diff(best)
     matched, twice = top[:, 0] / len(best), top[:, 1] / (top[:, 0] + 1)
-    each = np.log1p(mass.mean()) / 2
-    return OfTable._make([*matched, *twice, each, *gaps, np.mean(lead > 1), np.mean(lead > 4)])
+    leaders = np.minimum(lead[:, NOW], 4)
+    return OfTable._make(
+        [
+            *matched,
+            *twice,
+            np.log1p(mass.mean()) / 2,
+            *sigmoid(gaps[:, NOW] - 3).mean(0),
+            np.mean(lead[:, NOW] > 1),
+            np.mean(lead[:, NOW] > 4),
+            *np.mean(lead[:, FIELDS:] > 3, axis=0),
+            *np.mean(gaps[:, TEXT:, 1] > 3, axis=0),
+            *leaders @ best[:, [NOW, TEXT, NAME], 0].clip(-10, 10) / (leaders.sum() + 1) / 10,
+            *best[:, TEXT].clip(-10, 10).mean(0) / 10,
+        ]
+    )
+
+
+def _tails(best: Floats) -> Floats:
+    """For each bin of scores: the share of records whose best reaches it, and of those whose second and third do."""
+    bins = (_BINS // 2 + 4 * best).clip(0, _BINS - 1).astype(np.intp)
+    reach = np.column_stack([np.bincount(rank, minlength=_BINS)[::-1].cumsum()[::-1] for rank in bins.T])
+    return np.column_stack([np.sqrt(reach[:, 0] / len(best)), np.sqrt((reach[:, 1:] + 0.3) / (reach[:, :1] + 2))])
+
+
+@kernel
+def _leads(
+    left: Ints, right: Ints, scores: Floats, probability: Floats, best: Floats, lead: Floats, typical: Floats
+) -> None:
+    """How far a record's best pair stands above the rivals at both its ends, and the likely matches' summed scores."""
+    for pair in range(len(left)):
+        a, b = left[pair], right[pair]
+        prefetch(best, right[min(pair + _AHEAD, len(left) - 1)])
+        for i in range(SCORES):
+            typical[i] += probability[pair] * min(max(scores[pair, i], -10), 10)
+            margin = scores[pair, i] - max(best[a, i, 1], best[b, i, 1])
+            if margin > 0:
+                lead[a, i] = lead[b, i] = margin
 
 
 def _triangles_of(pairs: Pairs, graph: Graph, probability: Floats) -> Floats:
@@ -168,6 +219,7 @@ def describe(s: Scores, c: Context, which: Ints, out: Floats) -> None:
         features[OWN.first_logit] = min(max(s.scores[pair, FIRST], -10), 10) / 8
         features[OWN.first_above_typical] = features[OWN.first_logit] - c.of_task[TASK.typical_first]
         features[OWN.text_above_typical] = s.scores[pair, TEXT] / 10 - c.of_task[TASK.typical_text]
+        features[OWN.name_above_typical] = s.scores[pair, NAME] / 10 - c.of_task[TASK.typical_name]
         both = s.triangles[pair, TRIANGLES.match_jaccard] if len(s.triangles) else 0.0
         for end, record in enumerate((a, b)):
             at, others = end * len(RIVALS), max(c.mass[record, 0] - s.probability[pair], 0)
@@ -178,6 +230,12 @@ def describe(s: Scores, c: Context, which: Ints, out: Floats) -> None:
             features[at + RIVALS.share_of_odds] = s.odds[pair] / (1 + c.mass[record, 1])
             features[at + RIVALS.shared_matches] = both / (others + 0.3)
             features[at + RIVALS.third_margin] = _squash(s.scores[pair, NOW] - c.best[record, NOW, 2], 4)
+            for i, score in enumerate((NOW, TEXT)):
+                tails = c.tails[
+                    int(record >= c.split), i, int(min(max(_BINS // 2 + 4 * s.scores[pair, score], 0), _BINS - 1))
+                ]
+                for rank in range(3):
+                    features[at + RIVALS.best_tail + 3 * i + rank] = tails[rank]
             for i in range(len(TABLE)):
                 features[TABLES_START + end * len(TABLE) + i] = c.of_tables[int(record >= c.split), i]
         for i in range(len(TRIANGLES)):

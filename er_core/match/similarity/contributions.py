@@ -4,6 +4,7 @@ import numpy as np
 
 from er_core.compare import Candidates, compare, shared_fields
 from er_core.core.arrays import Floats
+from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records
 from er_core.match.similarity.match_weights import estimate
@@ -16,7 +17,7 @@ def explain(records: Records, candidates: Candidates, logit: Floats, pair: Pairs
     The parts come from a sum over the fields that is fitted to the candidates' `logit`, so they add up to a score only
     together with the task's base rate and what the pair's rivals and its text as a whole say.
     """
-    weights = estimate(Target.of(records, candidates).levels, logit)
+    weights = estimate(Target.of(records, candidates).levels, sigmoid(logit))
     at = candidates.pairs.find(pair)
     [levels] = Target.of(records, candidates[at] if at[0] >= 0 else compare(records, pair)).levels
     parts = weights.share * weights.weight[np.arange(len(levels)), levels]

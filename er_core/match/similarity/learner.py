@@ -10,20 +10,27 @@ import numpy as np
 from er_core.block import identical
 from er_core.compare import Candidates
 from er_core.core.arrays import Bools, Floats, Ints
-from er_core.core.labels import usable
 from er_core.core.logistic import sigmoid
-from er_core.core.pairs import Answers, Pairs
+from er_core.core.pairs import UNSURE, Answers, Pairs
 from er_core.core.records import Records
 from er_core.match.active.sampling import most_uncertain, partition
 from er_core.match.similarity.model import Correction, Scored
+from er_core.resolve.clusters import FINALLY, NEVER, cluster
+from er_core.runtime.kernels import one_blas_thread
 
 if TYPE_CHECKING:
     from er_core.match.similarity.correction import Corrector, Design
+    from er_core.match.similarity.correction_fit import WeightPrior
 
 _POOL = 20_000  # candidates that questions come from, so that the next one costs the same at any size
-_JITTER = 0.3  # of the log odds by which questions are chosen; it spreads them over more kinds of pair
+_REACH = 2.5  # log odds from zero at which a candidate is 1/e as likely to be in the pool
+_MOST_CLUSTERED = 300_000  # candidates that are clustered again for each round
 _FOLDS = 10
-_BOTH_KINDS = 3  # answers of each kind that it takes for the correction to count in full
+_GROWTH = 5  # labels for each further question in a round
+_JITTER = 1.0  # the mean of the random log odds that spread the questions over more kinds of pair
+_STAKE = 0.15  # log odds by which a pair counts as more doubtful, for each unit of the log of its stake
+# The prior's surest matches count as so many labels, so that a few answers of "no" cannot undo every match.
+_ANCHORS, _ANCHORED_SHARE, _ANCHOR_WEIGHT, _ANCHOR_FADES = 20, 0.4, 6.0, 40
 
 
 class SimilarityLearner:
@@ -39,30 +46,39 @@ class SimilarityLearner:
         self._seed, self._askable = seed, askable
         self._answers = Answers()
         self._correction: Correction | None = None
+        self._others: tuple[bytes, Design] | None = None
 
     def teach(self, answers: Answers) -> None:
-        self._answers, self._correction = answers, self._fit(answers)
+        self._answers, self._correction = (
+            answers,
+            self._fit(*self._labelled(answers)[1:]) if len(answers.sure) else None,
+        )
 
+    def round_size(self, most: int) -> int:
+        """The first answers each change what is best asked next."""
+        return min(most, 1 + len(self._answers) // _GROWTH)
+
+    @one_blas_thread()
     def questions(self, count: int) -> Pairs:
-        pool, pairs, design = self._pool
-        logit = self._start.logit[pool] + (design @ self._correction if self._correction else 0)
+        which, design = self._pool
+        pairs, logit = self._candidates.pairs[which], design.corrected(self._correction)
+        stake, ends = self._stakes(logit)
         random = np.random.default_rng([self._seed, len(self._answers)])
-        logit = logit + np.copysign(_JITTER * random.exponential(size=len(pool)), logit)
-        unasked = np.setdiff1d(np.arange(len(pool)), pairs.find(self._records.records_of(self._answers.pairs)), True)
-        best = pairs[unasked[partition(logit[unasked], 5 * count)]]
-        # A second question about one record says little that the first did not, so those go last.
+        distance = np.abs(logit) + _JITTER * random.exponential(size=len(pairs)) - _STAKE * np.log(stake)
+        side = np.where(logit >= 0, 1, -1) * (-1) ** len(self._answers)  # in turns, if there is one question a round
+        unasked = np.setdiff1d(np.arange(len(pairs)), pairs.find(self._records.records_of(self._answers.pairs)), True)
+        best = unasked[partition((side * (distance - distance.min(initial=0) + 1))[unasked], 5 * count)]
+        # A second question about one record or cluster says little that the first did not, so those go last.
         first = np.zeros((len(best), 2), np.bool_)
-        first.flat[np.unique(np.column_stack([best.left, best.right]), return_index=True)[1]] = True
-        return self._records.rows_of(best[np.argsort(~first.all(1), kind="stable")[:count]])
+        first.flat[np.unique(np.column_stack([ends.left[best], ends.right[best]]), return_index=True)[1]] = True
+        return self._records.rows_of(pairs[best[np.argsort(~first.all(1), kind="stable")[:count]]])
 
     def logits(self) -> Floats:
         return self.scored().logit
 
     def scored(self) -> Scored:
         """The log odds and the model as they now stand."""
-        # Answers that are all alike say on which side of the boundary to ask next, but not where it is.
-        trust = min(*(np.count_nonzero(self._answers.label == label) / _BOTH_KINDS for label in (0, 1)), 1.0)
-        return self._corrector.taught(self._correction * trust) if self._correction and trust else self._start
+        return self._corrector.taught(self._correction) if self._correction else self._start
 
     def logits_later(self) -> Callable[[], Floats]:
         return copy(self).logits  # teaching replaces what a learner knows, and changes none of it in place
@@ -72,26 +88,60 @@ class SimilarityLearner:
         self.teach(Answers().with_round(asked, np.ones(len(asked), np.int32)))
 
     def doubts(self) -> Floats:
-        """For each answer, in the order taught, the probability that it is wrong by a model that has not seen it.
-
-        It is 0 for "unsure", and for a pair that is not a candidate.
-        """
-        answers, doubt = self._answers, np.zeros(len(self._answers))
-        found, which = usable(self._records, self._candidates.pairs, answers)
-        for fold in range(min(_FOLDS, len(found))):
-            held, pairs = found[fold::_FOLDS], which[fold::_FOLDS]
-            correction = self._fit(answers[np.delete(found, np.s_[fold::_FOLDS])])
-            logit = self._start.logit[pairs] + (self._corrector.design(pairs) @ correction if correction else 0)
-            doubt[held] = sigmoid(np.where(answers.label[held] == 1, -logit, logit))
+        """For each answer, in the order taught, the probability that it is wrong by a model that has not seen it."""
+        doubt = np.zeros(len(self._answers))
+        which, design, label = self._labelled(self._answers)
+        for fold in range(min(_FOLDS, len(which))):
+            held, rest = np.arange(fold, len(which), _FOLDS), np.flatnonzero(np.arange(len(which)) % _FOLDS != fold)
+            logit = design[held].corrected(self._fit(design[rest], label[rest]))
+            doubt[which[held]] = sigmoid(np.where(label[held] == 1, -logit, logit))
         return doubt
 
-    def _fit(self, answers: Answers) -> Correction | None:
-        found, which = usable(self._records, self._candidates.pairs, answers)
-        if not len(found):
-            return None
-        from er_core.match.similarity.correction import fit
+    def _fit(self, design: "Design", label: Ints) -> Correction | None:
+        from er_core.match.similarity.correction_fit import fit
 
-        return fit(self._corrector.design(which), self._start.logit[which], answers.label[found])
+        if not len(label):
+            return None
+        weight = np.full(len(self._anchors), _ANCHOR_WEIGHT / _ANCHORS / (1 + len(label) / _ANCHOR_FADES))
+        labels, weights = np.append(label, np.ones(len(weight), np.int32)), np.append(np.ones(len(label)), weight)
+        return fit(self._prior, design + self._anchors, labels, weights)
+
+    def _labelled(self, answers: Answers) -> tuple[Ints, "Design", Ints]:
+        """The sure answers about two records, in an order that they alone decide, with features and labels."""
+        pairs = self._records.records_of(answers.pairs)
+        place = self._candidates.pairs.find(pairs)
+        which = np.flatnonzero((answers.label != UNSURE) & (pairs.left != pairs.right))
+        which = which[np.lexsort((answers.label[which], pairs.keys[which], place[which] < 0))]
+        design, others = self._corrector.design(place[which][place[which] >= 0]), pairs[which[place[which] < 0]]
+        if not len(others):
+            return which, design, answers.label[which]
+        if not self._others or self._others[0] != others.keys.tobytes():
+            self._others = others.keys.tobytes(), self._corrector.design_of_others(others)
+        return which, design + self._others[1], answers.label[which]
+
+    def _stakes(self, logit: Floats) -> tuple[Floats, Pairs]:
+        """For each pair of the pool, about how many pairs of rows its answer would make or unmake, and its clusters."""
+        records, pairs = self._records, self._candidates.pairs
+        asked, copies = pairs[self._pool[0]], np.diff(records.row_start)
+        if records.linking or len(pairs) > _MOST_CLUSTERED:
+            return (copies[asked.left] * copies[asked.right]).astype(np.float64), asked
+        scores, sure = self._start.logit.copy(), self._answers.sure
+        scores[self._pool[0]], labelled = logit, records.records_of(sure.pairs)
+        edges = Pairs(np.append(labelled.left, pairs.left), np.append(labelled.right, pairs.right))
+        owner = cluster(
+            np.ones(len(records), np.int8), edges, np.append(np.where(sure.label == 1, FINALLY, NEVER), scores)
+        )
+        size, (one, other) = np.bincount(owner, copies), (owner[asked.left], owner[asked.right])
+        between = Pairs.of(one, other).keys
+        stake = np.where(
+            one == other,
+            np.minimum(copies[asked.left], copies[asked.right]) * np.sqrt(size[one]),
+            size[one] * size[other],
+        )
+        refused = labelled[sure.label == 0]
+        return np.where(np.isin(between, Pairs.of(owner[refused.left], owner[refused.right]).keys), 0.01, stake), Pairs(
+            one, other
+        )
 
     @cached_property
     def _corrector(self) -> "Corrector":
@@ -100,11 +150,23 @@ class SimilarityLearner:
         return Corrector(self._records, self._candidates, self._start)
 
     @cached_property
-    def _pool(self) -> tuple[Ints, Pairs, "Design"]:
-        """A sample that favours doubtful pairs but reaches far out, since labels will move the boundary."""
+    def _prior(self) -> "WeightPrior":
+        from er_core.match.similarity.correction_fit import WeightPrior
+
+        return WeightPrior.around(self._corrector.doubtful())
+
+    @cached_property
+    def _pool(self) -> tuple[Ints, "Design"]:
+        """A sample of candidates that favours doubtful ones but reaches far out, since labels move the threshold."""
         allowed = np.ones(len(self._candidates), np.bool_) if self._askable is None else self._askable.copy()
-        allowed[self._candidates.pairs.find(identical(self._records))] = False
+        allowed[(same := self._candidates.pairs.find(identical(self._records)))[same >= 0]] = False
         which = np.flatnonzero(allowed)
-        distance = np.abs(self._start.logit[which]) - 1.5 * np.random.default_rng(self._seed).gumbel(size=len(which))
+        distance = np.abs(self._start.logit[which]) - _REACH * np.random.default_rng(self._seed).gumbel(size=len(which))
         pool = np.sort(which[most_uncertain(distance - distance.min(initial=0), _POOL)])
-        return pool, self._candidates.pairs[pool], self._corrector.design(pool)
+        return pool, self._corrector.design(pool)
+
+    @cached_property
+    def _anchors(self) -> "Design":
+        likely = np.flatnonzero(self._start.logit > 0)
+        surest = likely[np.argsort(-self._start.logit[likely], kind="stable")][: int(_ANCHORED_SHARE * len(likely))]
+        return self._corrector.design(surest[:: 1 + len(surest) // _ANCHORS])

@@ -24,6 +24,9 @@ def check(model: Model) -> None:
         _expect("the match weights", weights.weight, (fields, LEVELS))
         _expect("the m probabilities", weights.log_m, (fields, LEVELS))
         _expect("the fields' shares", weights.share, (fields,))
+        _expect("the drop rates", weights.drops.values, (weights.drops.slots.size, 2))
+        if weights.drops.slots.dtype != np.uint16 or weights.drops.slots.ndim != 1:
+            raise ValueError("the drop rates are of tokens that do not exist")
         _expect("the base rates", np.float32(weights.base + 0.0), ())
     for correction in (update.correction for update in model.updates):
         from er_core.match.similarity.correction import dense_features  # scipy is slow to import

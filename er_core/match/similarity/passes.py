@@ -1,29 +1,37 @@
 """Scoring in passes. The first sees a pair alone; each later one also sees what the pass before made of the task."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from er_core.compare import Candidates, shared_fields
-from er_core.compare.features import ALL_FEATURES, CONTEXT_FEATURES, JOINT, PAIR_FEATURES
-from er_core.core.arrays import Bytes, Floats, Ints
+from er_core.compare.features import ALL_FEATURES, CONTEXT_FEATURES, JOINT, PAIR_FEATURES, WEIGHTS
+from er_core.core.arrays import Bools, Bytes, Floats, Ints
 from er_core.core.graph import Graph, adjacency
+from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records
-from er_core.match.similarity.context import Context, Scores, context, describe
+from er_core.match.similarity.context import NOW, Context, Scores, context, describe
+from er_core.match.similarity.drop_rates import Held, estimate_drop_rates, held_tokens
 from er_core.match.similarity.match_weights import (
     MatchWeights,
     comparison_levels,
+    corroboration,
     estimate,
     weight_features,
 )
 from er_core.match.similarity.perceptron import Network
+from er_core.prepare.corpus import corpus_of
 from er_core.runtime.kernels import one_blas_thread
 from er_core.runtime.parallel import distribute, slices
 
-SETTLED = -7.0  # later passes leave alone a pair with lower log odds
+_MAIN = [PAIR_FEATURES.index(f"main_{name}") for name in ("edit", "less_found", "more_found")]
+_SEEDS, _FEWEST_SEEDS = (
+    0.03,
+    12,
+)  # the share and number of records whose best pairs the match weights are learned from, at least
 _BYTE = np.float32(1 / 255)
 
 
@@ -60,6 +68,9 @@ class Target:
     pairs: Pairs
     general: Bytes
     levels: Bytes
+    is_text: Bools
+    dropped: Ints
+    held: Held
     count: int
     split: int
 
@@ -70,11 +81,51 @@ class Target:
     def of(cls, records: Records, candidates: Candidates) -> Self:
         is_text = np.array([records.schema.fields[i].kind == "text" for i in shared_fields(records.schema)], np.bool_)
         levels = comparison_levels(candidates.of_fields, is_text)
-        return cls(candidates.pairs, candidates.general, levels, len(records), records.split)
+        return cls(
+            candidates.pairs,
+            candidates.general,
+            levels,
+            is_text,
+            candidates.dropped,
+            held_tokens(corpus_of(records)),
+            len(records),
+            records.split,
+        )
+
+    def __len__(self) -> int:
+        return len(self.pairs)
 
     @cached_property
     def graph(self) -> Graph | None:
         return None if self.split < self.count else adjacency(self.count, self.pairs)
+
+    @cached_property
+    def similarities(self) -> Floats:
+        """Each pair's `TEXT` and `NAME` scores."""
+        edit, less, more = (self.general[:, at] * _BYTE for at in _MAIN)
+        return 20 * np.column_stack([self.general[:, JOINT.gram_cosine] * _BYTE, (edit + less + more) / 3]) - 10
+
+    def seed_shift(self, logit: Floats) -> float:
+        """What must be added to the log odds for some records to have a likely match, however low the scores are."""
+        best = np.full(self.count, -30, np.float32)
+        np.maximum.at(best, self.pairs.left, logit)
+        np.maximum.at(best, self.pairs.right, logit)
+        best = best[: self.split]
+        seeds = min(max(int(_SEEDS * len(best)), _FEWEST_SEEDS), len(best) // 4)
+        return float(np.clip(1 - np.partition(best, -1 - seeds)[-1 - seeds], 0, 20))
+
+    def first_impression(self, first: Floats) -> tuple[float, float, float]:
+        """`first_doubt`, `plain_matches` and `name_clashes`, from the first pass's log odds."""
+        doubt = np.count_nonzero((first > -3) & (first < 1)) / (np.count_nonzero(first >= 1) + 1)
+        plain, seen = first > 2, np.zeros(self.count, np.bool_)
+        seen[self.pairs.left[plain]] = seen[self.pairs.right[plain]] = True
+        clashes = self.general[:, JOINT.other_name][first > 0] > 100
+        return min(doubt, 1.25), seen[: self.split].mean(), max(int(clashes.sum()) - 3, 0) / max(len(clashes), 1)
+
+    def estimate(self, logit: Floats) -> MatchWeights:
+        probability = sigmoid(logit)
+        drops = estimate_drop_rates(self.held, self.pairs, self.dropped, probability)
+        return replace(estimate(self.levels, probability), drops=drops)
 
     def batch(self, pairs: slice = slice(None)) -> PairBatch:
         return PairBatch(self.general[pairs])
@@ -95,12 +146,31 @@ class View:
     @classmethod
     def after(cls, target: Target, first: Floats, logit: Floats, weights: MatchWeights | None = None) -> Self:
         """The view from the first pass's log odds and the latest. The match weights are estimated unless given."""
-        weights = weights or estimate(target.levels, logit)
-        weighed = weight_features(weights, target.levels)
-        scores = np.column_stack(
-            [logit, first, weighed[:, 0], target.general[:, JOINT.gram_cosine] * (20 * _BYTE) - 10]
+        shift = target.seed_shift(logit)
+        weights = weights or target.estimate(logit + np.float32(shift))
+        weighed = weight_features(weights, target.levels, target.is_text, target.dropped)
+        scores = np.column_stack([logit, first, weighed[:, WEIGHTS.weights_logit], target.similarities])
+        of_task = (
+            np.tanh(shift / 6),
+            np.tanh(corroboration(weights, target.is_text) / 8),
+            *target.first_impression(first),
         )
-        return cls(target, weights, weighed, *context(target.pairs, scores, target.graph, target.count, target.split))
+        return cls(
+            target, weights, weighed, *context(target.pairs, scores, target.graph, target.count, target.split, of_task)
+        )
+
+    def beside(self, others: Target, logit: Floats) -> "View":
+        """The view of other pairs of the same records, with these log odds, in this view's context."""
+        weighed = weight_features(self.weights, others.levels, others.is_text, others.dropped)
+        scores = np.column_stack([logit, logit, weighed[:, WEIGHTS.weights_logit], others.similarities])
+        return View(others, self.weights, weighed, Scores.of(others.pairs, scores, None), self.context)
+
+    @property
+    def logit(self) -> Floats:
+        return self.scores.scores[:, NOW]
+
+    def __len__(self) -> int:
+        return len(self.target)
 
     def batch(self, pairs: slice = slice(None)) -> ContextBatch:
         return ContextBatch(self.target.general[pairs], self.weighed[pairs], self.scores.cut(pairs))
@@ -112,14 +182,12 @@ def inputs_of(view: Target | View, which: Ints) -> Floats:
 
 
 @one_blas_thread()
-def score(view: Target | View, network: Network, before: Floats) -> Floats:
-    """The log odds after one more pass."""
-    batches = [(before[pairs], view.batch(pairs)) for pairs in slices(len(before), 3072)]
+def score(view: Target | View, network: Network) -> Floats:
+    """The log odds of every candidate, by one pass."""
+    batches = [view.batch(pairs) for pairs in slices(len(view), 2048)]
     return np.concatenate(distribute(_score, (network.taking(view.features), view.context), batches, "Scoring"))
 
 
-def _score(shared: tuple[Network, Any], batch: tuple[Floats, PairBatch | ContextBatch]) -> Floats:
-    (network, context), (before, pairs) = shared, batch
-    logit, which = before.copy(), np.flatnonzero(before > SETTLED)
-    logit[which] = network(pairs.inputs(which, context))
-    return logit
+def _score(shared: tuple[Network, Any], batch: PairBatch | ContextBatch) -> Floats:
+    network, context = shared
+    return network(batch.inputs(np.arange(len(batch.general)), context))

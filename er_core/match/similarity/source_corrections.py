@@ -10,7 +10,8 @@ from er_core.core.records import Records
 from er_core.core.truth import oracle, rows_named
 from er_core.errors import UserError
 from er_core.match.active.sampling import most_uncertain
-from er_core.match.similarity.correction import Corrector, fit
+from er_core.match.similarity.correction import Corrector
+from er_core.match.similarity.correction_fit import WeightPrior, fit
 from er_core.match.similarity.match_weights import MatchWeights
 from er_core.match.similarity.model import Correction, Model, Scored
 from er_core.match.similarity.scoring import find_candidates, pretrain
@@ -28,7 +29,9 @@ def with_sources(records: Records, candidates: Candidates, start: Scored, source
         corrector = Corrector(records, candidates, start)
         if not same_task:  # it may say which doubtful pairs are the likelier, but not how many are matches
             doubtful = most_uncertain(start.logit, 1 + int(np.sum(np.abs(start.logit) < 2)))[:_MOST_LABELS]
-            correction.dense[0] -= (corrector.design(doubtful) @ correction).sum() / max(len(doubtful), 1)
+            correction.dense[0] -= (
+                corrector.design(doubtful).corrected(correction) - start.logit[doubtful]
+            ).sum() / max(len(doubtful), 1)
         start = corrector.taught(correction * ((_SAME_TASK if same_task else _RELATED) / len(sources)))
     return start
 
@@ -45,8 +48,9 @@ def _update(source: Task, model: Model) -> tuple[Correction, bool]:
     which, label = _labelled(source, records, candidates)
     doubtful = np.argsort(np.where(label, 1, -1) * scored.logit[which], kind="stable")[:_MOST_LABELS]
     which, label = which[doubtful], label[doubtful]
-    design = Corrector(records, candidates, scored).design(which, of_fields=same_task)
-    return fit(design, scored.logit[which], label), same_task
+    corrector = Corrector(records, candidates, scored)
+    prior = WeightPrior.around(corrector.doubtful(of_fields=same_task))
+    return fit(prior, corrector.design(which, of_fields=same_task), label), same_task
 
 
 def _apart(one: MatchWeights, other: MatchWeights) -> float:

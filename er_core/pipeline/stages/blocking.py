@@ -42,7 +42,7 @@ def compare(inputs: StageInputs) -> Candidates:
     candidates = compare_pairs(records, pairs)
     if index:
         shutil.rmtree(index.parent, ignore_errors=True)
-        store.save((candidates.general, candidates.of_fields), (draft := index.with_suffix(".new")) / "features")
+        store.save(candidates.features, (draft := index.with_suffix(".new")) / "features")
         store.save(StoredCandidates(records.content, records.split, pairs), draft)
         draft.rename(index)
     return candidates

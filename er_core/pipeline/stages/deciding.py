@@ -14,6 +14,8 @@ from er_core.prepare.originals import Originals
 from er_core.resolve.outcome import Outcome, count_matched
 from er_core.resolve.threshold import Decision, hold_precision
 
+_LABELS_FOR_DTAL = 100
+
 
 def resolve(inputs: StageInputs) -> Decision:
     scores = inputs["validate"], inputs["block"], inputs["rank"].logit, inputs["learn"].answers
@@ -36,6 +38,7 @@ def evaluate(inputs: StageInputs) -> Evaluation:
         earlier=inputs["learn"].curve,
         contradictions=named(outcome.records, decision.contradictions),
         finding=inputs["audit"] and _finding(inputs["audit"], inputs["labels"], outcome),
+        untaught=inputs.setting("matcher") == "dtal" and len(outcome.answers.sure) < _LABELS_FOR_DTAL,
     )
     metrics, labels = dict(summary.metrics), inputs["labels"]
     if len(labels):

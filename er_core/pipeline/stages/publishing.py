@@ -50,7 +50,9 @@ def publish(inputs: StageInputs) -> Callable[[Path], Published]:
             _entities_table(records, entities, options.tables).write_csv(folder / "entities.csv")
         entities.changes.write_csv(folder / "changes.csv")
         inputs["learn"].labels.write_csv(folder / "labels.csv")
-        (folder / "metrics.json").write_text(json.dumps(evaluation.metrics, indent=2) + "\n", encoding="utf-8")
+        (folder / "metrics.json").write_text(
+            json.dumps(evaluation.published_metrics, indent=2) + "\n", encoding="utf-8"
+        )
         (folder / "report.html").write_text(render(evaluation), encoding="utf-8")
         (folder / "plots").mkdir()
         evaluation.curve.write_csv(folder / "plots" / "learning.csv")

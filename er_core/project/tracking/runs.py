@@ -42,7 +42,16 @@ def track(
         number, changed = (last.number + 1, changes(last.provenance, made)) if last else (1, None)
         name, tags = (
             run_name(number, changed),
-            run_tags(number, params, changed, {"warnings": standing_warnings(project), **tags}),
+            run_tags(
+                number,
+                params,
+                changed,
+                {
+                    "warnings": standing_warnings(project),
+                    "confidence": driver.fetch("evaluate").verdict.confidence,
+                    **tags,
+                },
+            ),
         )
         # The client, unlike `start_run`, does not tag a run with the user's name and the git remote.
         run_id = client.create_run(destination.experiment_id, int(timing.started * 1000), tags, name).info.run_id

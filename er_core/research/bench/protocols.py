@@ -92,7 +92,7 @@ def split(trial: Trial, budgets: Sequence[int], seed: int) -> Iterator[Row]:
         return label[known.find(records.records_of(pairs))]
 
     for labels, logit, answers in trial.curve(labeller, budgets, seed, askable):
-        linked, true = _linked(trial.result(logit, answers), test), test["label"].to_numpy() == 1
+        linked, true = are_linked(trial.result(logit, answers), test), test["label"].to_numpy() == 1
         yield {"labels": labels, **scores((linked & true).sum(), linked.sum(), true.sum())}
 
 
@@ -106,7 +106,7 @@ def calibration_error(probability: Floats, is_match: Bools) -> float:
     return float(np.abs(np.bincount(bins, (probability - is_match)[counted])).sum() / max(len(bins), 1))
 
 
-def _linked(result: pl.DataFrame, pairs: pl.DataFrame) -> Bools:
+def are_linked(result: pl.DataFrame, pairs: pl.DataFrame) -> Bools:
     if "cluster" not in result.columns:
         found = pairs.select("left_id", "right_id").join(result, ["left_id", "right_id"], "left", maintain_order="left")
         return found["probability"].is_not_null().to_numpy()

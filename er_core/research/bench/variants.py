@@ -1,6 +1,6 @@
 """With no labels: other regimes made from a task, and the task with one part of the method taken away."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -17,9 +17,11 @@ from er_core.synthetic import derived
 _SEED = 1  # the prior's own derived tasks have another
 
 
-def regimes(task: Task, prior: Prior) -> Iterator[tuple[str, Row]]:
+def regimes(task: Task, prior: Prior, only: Collection[str] | None = None) -> Iterator[tuple[str, Row]]:
     """The quality in each derived regime. `linked` is the links (or the merges) for each row of the tables."""
     for regime in derived(task, _SEED):
+        if only and regime.name.rpartition("/")[2] not in only:
+            continue
         trial = Trial.of(regime, prior)
         result = trial.result(trial.start.logit, Answers())
         links = result.height - (0 if regime.linking else result["cluster"].n_unique())

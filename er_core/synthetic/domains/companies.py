@@ -1,8 +1,10 @@
 """Companies: legal forms and abbreviations, with sister firms, namesakes and neighbours in one building."""
 
+from dataclasses import replace
+
 import polars as pl
 
-from er_core.synthetic.domain import Column, Domain, Facts, Variation, one_of, scaled
+from er_core.synthetic.domain import Column, Domain, Facts, Variation, one_of, scaled, unknown
 from er_core.synthetic.domains import geography
 from er_core.synthetic.domains.geography import ADDRESS, full_names, surnames, whereabouts
 from er_core.synthetic.draw import Draw
@@ -26,6 +28,7 @@ def facts(draw: Draw) -> Facts:
         "division": draw.sometimes(0.2, draw.pick(DIVISIONS)),
         "legal": draw.pick(country.legal_forms),
         "registration": draw.codes(draw.one(("0%######", "@@%########", "##-#######"))),
+        "iban": draw.codes(draw.one(("DE####################", "GB##@@@@##############", "%#########"))),
         "founded": 2024 - pl.Series(draw.ranks(120)),
         "staff": draw.amounts(25, 1.4).ceil(),
         "manager": full_names(country, draw),
@@ -56,15 +59,38 @@ COMPANIES = Domain(
     relatives=(
         Variation(0.25, f"stem legal manager {ADDRESS}"),  # another trade of the same owner
         Variation(0.2, "stem trade legal town region", {"division": one_of(DIVISIONS)}),  # a subsidiary
-        Variation(0.15, "stem trade division legal founded"),  # a branch
+        Variation(0.15, f"stem trade phone {ADDRESS}", {"division": one_of(DIVISIONS)}),  # one at the head office
+        Variation(0.08, "stem trade division legal founded"),  # a franchise, with a number of its own
         Variation(0.15, "stem"),  # a namesake
         Variation(0.25, ADDRESS),  # the same building
     ),
     changes=(
         Variation(0.05, "street unit"),
+        Variation(0.12, f"phone {ADDRESS}"),  # another branch
         Variation(0.12, "phone"),
         Variation(0.12, "manager"),
         Variation(0.05, "legal"),
         Variation(0.6, alters={"staff": scaled(0.2)}),
     ),
+)
+
+# A list of suppliers, where the tax number says which legal entity a row is, whatever its address.
+VENDORS = replace(
+    COMPANIES,
+    name="vendors",
+    identity="registration",
+    essential=3,
+    columns=(
+        *(COMPANIES.columns[at] for at in (0, 1, 5)),
+        Column("iban bank_account", "{iban}", CODE),
+        geography.PHONE,
+        geography.REGION,
+    ),
+    relatives=(
+        Variation(0.5, f"stem trade phone {ADDRESS}", {"division": one_of(DIVISIONS)}),
+        Variation(0.25, f"stem legal {ADDRESS}"),
+        Variation(0.15, f"stem trade division {ADDRESS}"),
+        Variation(0.1, "stem trade division legal"),
+    ),
+    changes=(Variation(0.3, f"phone {ADDRESS}"), Variation(0.05, "iban"), Variation(0.15, alters={"iban": unknown})),
 )

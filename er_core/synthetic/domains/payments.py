@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from er_core.synthetic.domain import Column, Domain, Facts, Variation, ending, scaled, shifted, unknown
+from er_core.synthetic.domain import Column, Domain, Facts, Variation, ending, one_of, scaled, shifted, unknown
 from er_core.synthetic.domains.geography import COUNTRIES, full_names, surnames
 from er_core.synthetic.draw import Draw
 from er_core.synthetic.slips import CHOICE, CODE, NAME, TEXT, truncated
@@ -69,4 +69,37 @@ PAYMENTS = Domain(
         Variation(0.15, alters={"reference": unknown}),
     ),
     details=lambda facts, draw: {"channel": draw.pick("POS, TFR, DD, ONLINE, CR"), "trace": draw.codes("%#####")},
+)
+
+
+def receipts(draw: Draw) -> Facts:
+    known = facts(draw)
+    moment = known["day"].cast(pl.Datetime) + (60_000 * draw.integers(420, 1320)).cast(pl.Duration("ms"))
+    return known | {"moment": moment, "symbol": draw.pick(draw.one(("$", "€", "£")))}
+
+
+def _later(moments: pl.Series, draw: Draw) -> pl.Series:
+    return moments + (60_000 * draw.integers(5, 600)).cast(pl.Duration("ms"))
+
+
+# One system's log, where a row that is repeated has the same time and amount.
+SAME_SALE = f"{PARTY} amount moment symbol"
+RECEIPTS = Domain(
+    "receipts",
+    receipts,
+    identity="party amount moment symbol",
+    columns=(
+        Column("payer customer", "{party} | {party:upper}", NAME),
+        Column("time at", "{moment:%Y-%m-%d %H:%M:%S} | {moment:%d %b %Y %H:%M}", CHOICE),
+        Column("amount total", "{symbol}{amount:2}", CHOICE),
+        *PAYMENTS.columns[5:7],
+    ),
+    essential=3,
+    relatives=(
+        Variation(0.4, SAME_SALE, {"moment": _later}),
+        Variation(0.25, SAME_SALE, {"amount": lambda amounts, draw: -amounts}),  # a refund
+        Variation(0.15, SAME_SALE, {"symbol": one_of("¥, ₹, R$")}),
+        Variation(0.2, f"{PARTY} moment symbol"),
+    ),
+    changes=(),
 )

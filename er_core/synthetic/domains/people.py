@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from er_core.synthetic.domain import Column, Domain, Facts, Variation, shifted
+from er_core.synthetic.domain import Column, Domain, Facts, Variation, one_of, shifted
 from er_core.synthetic.domains import geography
 from er_core.synthetic.domains.geography import ADDRESS, Country, forenames, surnames, towns, whereabouts
 from er_core.synthetic.draw import Draw
@@ -18,7 +18,7 @@ def facts(draw: Draw, country: Country | None = None) -> Facts:
     female = pl.Series(draw.chance(0.5))
     employer = draw.pick(surnames(country, draw.sized(draw.n // 8 + 1), skew=0.3), skew=0.6)
     webmail = draw.pick("postbox, mailhaven, inletter, quickpost, homenet")
-    return whereabouts(country, draw) | {
+    known = whereabouts(country, draw) | {
         "first": forenames(country, female, draw),
         "middle": draw.sometimes(0.5, forenames(country, female, draw)),
         "last": surnames(country, draw),
@@ -32,14 +32,16 @@ def facts(draw: Draw, country: Country | None = None) -> Facts:
         "digits": draw.integers(1, 99),
         "number": draw.codes(draw.one(("###-##-####", "@@######@", "%########"))),
     }
+    # An email address is named after whoever opened it.
+    return known | {"owner": known["first"], "generation": known["first"].clear(draw.n)}
 
 
 FIRST = Column("first_name given_name forename", "{first} | {first:nickname} | {first} {middle} | {first:plain}", NAME)
-LAST = Column("last_name surname family_name", "{last} | {last:upper} | {last:plain}", NAME)
+LAST = Column("last_name surname family_name", "{last} {generation} | {last:upper} | {last:plain}", NAME)
 EMAIL = Column(
     "email e_mail mail",
-    """{first:slug}.{last:slug}@{host:slug}.{tld} | {last:slug}{first:slug}@{host:slug}.{tld}
-    | {first:slug}{digits}@{host:slug}.{tld} | {last:slug}_{born:%y}@{host:slug}.{tld}""",
+    """{owner:slug}.{last:slug}@{host:slug}.{tld} | {last:slug}{owner:slug}@{host:slug}.{tld}
+    | {owner:slug}{digits}@{host:slug}.{tld} | {last:slug}_{born:%y}@{host:slug}.{tld}""",
     CODE,
     chooser="entity",
 )
@@ -51,7 +53,8 @@ PEOPLE = Domain(
     columns=(
         Column(
             "name full_name customer contact",
-            """{first} {last} | {last}, {first} {middle:initial} | {first} {middle} {last} | {first:nickname} {last}
+            """{first} {last} {generation} | {last}, {first} {middle:initial} {generation}
+            | {first} {middle} {last} {generation} | {first:nickname} {last}
             | {title} {first} {last} | {last:upper} {first:upper} | {first:initial}. {last}""",
             NAME,
             parts=(FIRST, LAST),
@@ -74,8 +77,10 @@ PEOPLE = Domain(
         Variation(0.15, ADDRESS),  # lodgers
         Variation(0.25, f"employer host phone {ADDRESS}"),  # colleagues, at the office's address
         Variation(0.05, f"last born birthplace phone {ADDRESS}"),  # twins
-        Variation(0.15, "first last sex title"),  # namesakes
-        Variation(0.03, f"first last sex title born {ADDRESS}", {"born": shifted(7000, 13_000)}),  # named for a parent
+        Variation(0.15, "first owner last sex title"),  # namesakes
+        Variation(
+            0.03, f"first owner last sex title born {ADDRESS}", {"born": shifted(7000, 13_000)}
+        ),  # named for a parent
     ),
     changes=(
         Variation(0.08, ADDRESS),
@@ -90,13 +95,21 @@ PEOPLE = Domain(
 CONTACTS = replace(
     PEOPLE,
     name="contacts",
-    identity="first last",
+    identity="first last generation born",
     columns=tuple(PEOPLE.columns[at] for at in (0, 3, 4, 1, 2, 6, 7)),
     relatives=(
         Variation(0.4, f"employer host phone {ADDRESS}"),
         Variation(0.5, f"last phone host habit {ADDRESS}"),
         Variation(0.1, "employer host"),
+        Variation(0.2, f"last born phone {ADDRESS}"),  # twins
+        Variation(0.3, f"last owner digits host habit {ADDRESS}"),  # a couple with one email address
+        Variation(
+            0.08,
+            f"first last sex title born phone {ADDRESS}",
+            {"born": shifted(7000, 13_000), "generation": one_of("Jr., Jr, III, Sr."), "owner": one_of("jr, the")},
+        ),
     ),
+    changes=(Variation(0.2, ADDRESS), *PEOPLE.changes[1:], Variation(0.1, "job")),
 )
 
 # One fixed layout, for timing against tools that have to be told the columns.

@@ -35,6 +35,11 @@ PREMISES = Domain(
             """{flat}, {house} {road} | {house} {road:short} {flat:short} | {road} {house}, {flat}
             | {house} {road:upper} {flat}""",
             SLIPS,
+            parts=(
+                Column("flat unit", "{flat} | {flat:short}", CHOICE),
+                Column("number house", "{house}", CHOICE),
+                Column("street road", "{road} | {road:short} | {road:upper}", SLIPS),
+            ),
         ),
         geography.TOWN,
         geography.POSTCODE,

@@ -38,6 +38,11 @@ def test_the_benchmark_leaves_each_family_out_and_the_prior_command_none(er, tmp
     assert rows.filter(measured="cost")["megabytes"].item() > 50
     assert len(MlflowClient(local_uri(Project(out))).search_runs(["1"])) == 3
 
+    (data / "films/about.txt").touch()
+    printed = er("bench", "wide", "--data", data, "-o", out, "--generated", 14, "--labels", 0, 10, "--seeds", 1)
+    assert "| films |" in printed.out and "| staff |" not in printed.out and "perfect scores" in printed.out
+    assert load_prior(out / "priors" / "theirs").families == ("generated", "ours")
+
     printed = er("prior", "--data", data, "-o", tmp_path / "prior", "--cache", out, "--generated", 14)
     assert "Comparing" not in printed.err
     assert load_prior(tmp_path / "prior").families == ("generated", "ours", "theirs")

@@ -1,0 +1,70 @@
+"""Format 1's networks relied on adjustments in the code around them. Here those become layers of the networks.
+
+A *signal* is a linear function of one layer's units: a vector of its weights, and last its bias.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+Signal = np.ndarray
+_LIFT = 60  # added to log odds, so that a ReLU passes them unchanged
+_STEEP = 10_000
+_BOLDNESS = 0.5  # about what was added between passes
+
+
+class _Layers:
+    def __init__(self, features: Sequence[str]) -> None:
+        self._features = list(features)
+        self._layers: list[np.ndarray] = []
+        *units, self.one = np.eye(len(features) + 1)
+        self.inputs = dict(zip(features, units, strict=True))
+
+    def relu(self, *signals: Signal) -> list[Signal]:
+        """Add a layer with a unit for each signal, and return those units."""
+        self._layers.append(np.column_stack(signals))
+        *units, self.one = np.eye(len(signals) + 1)
+        return units
+
+    def fields(self, output: Signal) -> dict[str, Any]:
+        """Those of a stored `Network` that ends in this signal."""
+        layers = [layer.astype(np.float32) for layer in (*self._layers, output[:, None])]
+        return {"features": self._features, "weights": [a[:-1] for a in layers], "biases": [a[-1] for a in layers]}
+
+
+def later_pass(features: Sequence[str], weights: Sequence[np.ndarray], biases: Sequence[np.ndarray], last: bool) -> Any:
+    """The same network, except that it leaves alone a pair whose log odds are under -7, which it never trained on."""
+    net = _Layers(features)
+    units, before = list(net.inputs.values()), 8 * net.inputs["logit"] + _LIFT * net.one
+    for matrix, bias in zip(weights[:-1], biases, strict=False):
+        *units, before = net.relu(*(matrix.T @ np.array(units) + np.outer(bias, net.one)), before)
+    after = weights[-1][:, 0] @ np.array(units) + (biases[-1].item() + _LIFT + _BOLDNESS * (not last)) * net.one
+    edge = before - (_LIFT - 7) * net.one
+    before, after, under, over = net.relu(
+        before, after, 0.01 * net.one - edge, 0.01 * net.one + edge
+    )  # at most one passes
+    before, after = net.relu(before - _STEEP * over, after - _STEEP * under)
+    return net.fields(before + after - _LIFT * net.one)
+
+
+def final_pass() -> Any:
+    """A pass that raises the log odds where matches are common, caps their rise, and penalises common name clashes."""
+    tables = ("contested_table_matched", "other_table_matched")
+    net = _Layers(
+        ("logit", "first_logit", "other_name", "first_doubt", "plain_matches", "name_clashes", "linking", *tables)
+    )
+    logit, first, other_name, doubt, plain, clashes, linking, *matched = net.inputs.values()
+    common, one = 0.6 * sum(matched), net.one
+    logit, first, clipped, same_name, room, rare, ten, few, many, most, some, enough = net.relu(
+        8 * logit + _LIFT * one, 8 * first + _LIFT * one, -9.9 * one - 8 * logit, 0.41 * one - other_name,
+        one + 16 * doubt, 20 * plain + _LIFT * linking, 10 * one + _LIFT * linking,
+        clashes - 0.06 * one, clashes - 0.2 * one, clashes - 0.9 * one, common - 0.03 * one, common - 0.15 * one,
+    )  # fmt: skip
+    penalty, boldness = 6 / 0.14 * (few - many) - 60 * most - _STEEP * same_name, 0.65 / 0.12 * (some - enough)
+    logit, first, penalty, room, rare, excess, unearned = net.relu(
+        logit + boldness - 150 * clipped, first, penalty, room, rare, rare - ten, boldness - 0.2 * (room - net.one)
+    )
+    logit, first, penalty, room, excess = net.relu(logit - unearned, first, penalty, room, room - (rare - excess))
+    logit, penalty, excess = net.relu(logit, penalty, logit - (first + room - excess))
+    return net.fields(logit - excess - penalty - _LIFT * net.one)
