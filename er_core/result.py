@@ -120,7 +120,7 @@ class Result:
     @cached_property
     def suspects(self) -> Any:
         """The labels, likeliest mistakes first. `doubt` is the probability of a mistake, given the other labels."""
-        answers, learner = self._run.fetch("learn").answers, ActiveLearner(self._run)
+        answers, learner = self._run.fetch("learn").answers.taught, ActiveLearner(self._run)
         learner.teach(answers)
         order = np.argsort(-(doubt := learner.doubts()), kind="stable")
         sheet = questions_sheet(self._originals, answers.pairs[order])

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Ints
-from er_core.core.pairs import IDS, UNSURE, Answers, Pairs
+from er_core.core.decisions import DECISION_COLUMNS, IS_DECISION
+from er_core.core.pairs import DECIDED, IDS, UNSURE, Answers, Pairs
 from er_core.core.records import Records, Table
 from er_core.core.truth import rows_named
 from er_core.errors import UserError
@@ -43,6 +44,9 @@ def checked_labels(labels: pl.DataFrame, tables: Sequence[Table], where: str) ->
         raise UserError(f"{where}: {same['left_id'][0]!r} is paired with itself. Correct or remove that row.")
     if {"origin", "time", "format_version"} <= set(labels.columns):
         return with_rounds(labels).with_columns(pl.col("origin").fill_null("imported"))
+    if {"origin", *DECISION_COLUMNS} <= set(labels.columns):
+        origin = pl.when(IS_DECISION).then("origin").otherwise(pl.lit("imported"))
+        return with_rounds(labels).select(*IDS, "label", "round", origin, *DECISION_COLUMNS, *MARKS)
     return with_rounds(labels).select(*IDS, "label", "round", pl.lit("imported").alias("origin"), *MARKS)
 
 
@@ -75,7 +79,10 @@ def to_answers(records: Records, labels: pl.DataFrame) -> Answers:
     """The latest label of each pair. A label whose record has gone is left out."""
     found = in_force(records, labels)
     pairs = Pairs(found["left"].to_numpy(writable=True), found["right"].to_numpy(writable=True))
-    return in_order(Answers(pairs, found["label"].fill_null(UNSURE).to_numpy(), found["round"].to_numpy()))
+    rounds = pl.col("round").clip(DECIDED + 1)
+    rounds = pl.when(IS_DECISION).then(DECIDED).otherwise(rounds) if "origin" in found.columns else rounds
+    label, number = found.select(pl.col("label").fill_null(UNSURE), round=rounds)
+    return in_order(Answers(pairs, label.to_numpy(), number.to_numpy()))
 
 
 def usable(records: Records, candidates: Pairs, answers: Answers) -> tuple[Ints, Ints]:
@@ -93,18 +100,20 @@ def in_order(answers: Answers) -> Answers:
 
 
 def to_labels(records: Records, answers: Answers, stored: pl.DataFrame) -> pl.DataFrame:
-    """The answers by id, in the columns of `NO_LABELS`. One that is not among `stored` was simulated."""
+    """The answers by id, in the columns of `NO_LABELS` and of any decisions. One not in `stored` was simulated."""
     if not len(answers):
         return NO_LABELS
-    origins = pl.DataFrame({"left": answers.pairs.left, "right": answers.pairs.right}).join(
+    found = pl.DataFrame({"left": answers.pairs.left, "right": answers.pairs.right}).join(
         in_force(records, stored), on=["left", "right"], how="left", maintain_order="left"
-    )["origin"]
+    )
     labels = named(records, answers.pairs).select(
         *IDS,
         label=pl.Series(answers.label, dtype=pl.Int8).replace(UNSURE, None),
         round=pl.Series(answers.round),
-        origin=origins.fill_null("simulated"),
+        origin=found["origin"].fill_null("simulated"),
     )
+    if len(answers.taught) < len(answers) and set(DECISION_COLUMNS) <= set(found.columns):
+        labels = labels.hstack(found.select(pl.when(IS_DECISION).then(pl.col(DECISION_COLUMNS))))
     return labels.sort("round", *IDS)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from er_core.core.arrays import Bools, Ints
 
 UNSURE = -1
+DECIDED = 0  # the round of the labels of a merge or a split
 IDS = ["left_id", "right_id"]
 """The columns that name a pair in a frame."""
 
@@ -78,6 +79,17 @@ class Answers:
     def sure(self) -> "Answers":
         """Those that are a yes or a no."""
         return self[self.label != UNSURE]
+
+    @property
+    def taught(self) -> "Answers":
+        """Those that a matcher learns from: all but a merge's or a split's, which are about their own records only."""
+        return self[self.round != DECIDED]
+
+    def overridden_by(self, later: "Answers") -> "Answers":
+        """Both sets of answers, sorted by pair."""
+        keys, first = np.unique(np.append(later.pairs.keys, self.pairs.keys), return_index=True)
+        label, number = np.append(later.label, self.label), np.append(later.round, self.round)
+        return Answers(Pairs.from_keys(keys), label[first].astype(np.int32), number[first].astype(np.int32))
 
     def with_round(self, pairs: Pairs, label: Ints) -> "Answers":
         """These answers, and a new round of them."""

@@ -71,14 +71,14 @@ def summarise(
     untaught: bool,
 ) -> Evaluation:
     records, band = outcome.records, doubtful_band(outcome, decision.cardinality)
-    verdict = judge(outcome, untaught)
+    verdict, taught = judge(outcome, untaught), outcome.answers.taught
     figures, review, ruled_out = {}, None, _ruled_out(outcome)
-    counts = {"candidates": len(outcome.pairs), "labels": len(outcome.answers), "contradictions": len(contradictions)}
+    counts = {"candidates": len(outcome.pairs), "labels": len(taught), "contradictions": len(contradictions)}
     if truth is not None:
         figures = quality(outcome.frame, truth) | {"blocking_recall": blocking_recall(records, outcome.pairs, truth)}
     if decision.expected is not None:
         figures["threshold"] = decision.threshold
-        if len(outcome.answers.sure) >= LABELS_TO_EXPECT:
+        if len(taught.sure) >= LABELS_TO_EXPECT:
             figures["expected_precision"] = decision.expected
         review, counts["to_review"] = questions_sheet(originals, band.pairs, band.logit), len(band)
     if outcome.rules:
@@ -92,7 +92,7 @@ def summarise(
     return Evaluation(
         metrics=_found(records, outcome.frame) | counts | {name: round(float(v), 4) for name, v in figures.items()},
         verdict=verdict,
-        curve=pl.DataFrame([asdict(each) for each in (*earlier, point(outcome.logit, outcome.answers, figures))]),
+        curve=pl.DataFrame([asdict(each) for each in (*earlier, point(outcome.logit, taught, figures))]),
         scores=pl.DataFrame(
             {"probability": (np.arange(BINS) + 0.5) / BINS, "candidates": np.bincount(bins, minlength=BINS)}
         ),

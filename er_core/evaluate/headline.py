@@ -17,4 +17,5 @@ def headline(metrics: Mapping[str, float]) -> str:
         found = f"{count('link')} between {metrics['left_records']:,} and {metrics['right_records']:,} records"
     else:
         found = f"{count('duplicate')}: {count('record')} in {count('cluster')}"
-    return f"Found {found}, with {count('label')}"
+    decisions = f" and {count('decision')}" if "decisions" in metrics else ""
+    return f"Found {found}, with {count('label')}{decisions}"

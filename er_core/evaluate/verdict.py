@@ -24,7 +24,7 @@ class Verdict:
 
 def judge(outcome: Outcome, untaught: bool) -> Verdict:
     """`untaught` says that the matcher is one whose scores mean little until it has had labels."""
-    records, answers = outcome.records, outcome.answers.sure
+    records, answers = outcome.records, outcome.answers.taught.sure
     if untaught:
         return Verdict("low", "this matcher needs labels from these tables, and has had too few")
     is_open = (

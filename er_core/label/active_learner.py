@@ -8,7 +8,7 @@ import polars as pl
 
 from er_core.core.arrays import Floats
 from er_core.core.labels import to_answers, to_ask_again
-from er_core.core.pairs import Answers, Pairs
+from er_core.core.pairs import DECIDED, Answers, Pairs
 from er_core.errors import UserError
 from er_core.evaluate.stopping import Progress, StoppingSignal, window
 from er_core.pipeline.run import Run
@@ -19,6 +19,7 @@ from er_core.resolve import resolve
 
 # Only answers to the learner's own questions count towards the stopping signal. Other labels may be easy pairs.
 _ACTIVE = (pl.col("origin").is_in(["asked", "simulated"]) & pl.col("label").is_not_null()).fill_null(False)
+_SPARE_QUESTIONS = 200  # to take the place of those that a merge or a split has settled
 
 
 class ActiveLearner:
@@ -38,7 +39,7 @@ class ActiveLearner:
         self._edited = to_ask_again(self._records, labels)
 
     def teach(self, answers: Answers) -> None:
-        self._learner.teach(answers)
+        self._learner.teach(answers.taught)
         self._answers = answers
 
     def round_size(self, most: int) -> int:
@@ -50,8 +51,10 @@ class ActiveLearner:
 
     def questions(self, count: int) -> Pairs:
         """First the pairs whose labels an edit has put in doubt, and then the learner's own."""
-        again, new = self._edited.keys, self._learner.questions(count).keys
-        return Pairs.from_keys(np.append(again, new[~np.isin(new, again)])[:count])
+        decided = self._records.records_of(self._answers.pairs[self._answers.round == DECIDED])
+        again, new = self._edited.keys, self._learner.questions(count + min(len(decided), _SPARE_QUESTIONS))
+        wanted = ~np.isin(new.keys, again) & ~np.isin(self._records.records_of(new).keys, decided.keys)
+        return Pairs.from_keys(np.append(again, new.keys[wanted])[:count])
 
     def progress(self, labels: pl.DataFrame) -> Callable[[], Progress]:
         """Return a function that measures how `labels`, which were just taught, changed the result.
@@ -72,5 +75,5 @@ class ActiveLearner:
         return self.progress(earlier)
 
     def doubts(self) -> Floats:
-        """For each answer last taught, the probability that it is wrong, given the others. It is 0 for unsure."""
+        """For each of `answers.taught`, the probability that it is wrong, given the others, or 0 if unsure."""
         return self._learner.doubts()

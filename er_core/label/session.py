@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 import numpy as np
 import polars as pl
 
+from er_core.core.decisions import IS_DECISION
 from er_core.core.labels import DOUBTFUL, NO_LABELS, STATUS, next_round, to_answers
 from er_core.core.pairs import IDS, UNSURE, Answers, Pairs
 from er_core.core.truth import rows_named
@@ -94,8 +95,8 @@ class Session:
 
     @property
     def labels(self) -> int:
-        """How many pairs have a label, from any session."""
-        return self._labels.n_unique(IDS)
+        """How many pairs have been answered, in any session."""
+        return self._labels.filter(~IS_DECISION).n_unique(IDS)
 
     def left_to_ask(self) -> int | None:
         """How many of a fixed list's questions are left. None with an active learner, which has no set end."""
@@ -227,9 +228,10 @@ class Session:
         return pairs if self.linking else pairs | {(other, one) for one, other in pairs}
 
     def _learn(self) -> None:
-        self._taught = to_answers(self.originals.records, self._labels)
+        answers = to_answers(self.originals.records, self._labels)
+        self._taught = answers.taught
         if self._learner:
-            self._learner.teach(self._taught)
+            self._learner.teach(answers)
             if self._labels[STATUS].count():  # otherwise no record was edited
                 self._learner.note_labels(self._labels)
 

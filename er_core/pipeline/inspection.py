@@ -31,7 +31,7 @@ def draw_audit(run: Run, count: int) -> Audit:
     # The smallest of exponential draws over the weights are a weighted sample (Efraimidis and Spirakis 2006).
     witnesses = np.argsort(np.random.default_rng(seed).exponential(size=len(matched)) / matched.weight)[:_WITNESSES]
     by_id = (named(outcome.records, pairs) for pairs in (questions, matched.pairs[witnesses]))
-    return Audit(sample, next(by_id), next(by_id), len(outcome.answers), datetime.now(UTC).strftime("%Y-%m-%d"))
+    return Audit(sample, next(by_id), next(by_id), len(outcome.answers.taught), datetime.now(UTC).strftime("%Y-%m-%d"))
 
 
 def explain_pair(run: Run, left_id: str, right_id: str) -> Explanation:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from er_core.core.decisions import EntityDecision
 from er_core.core.labels import MARKS, NO_LABELS, STATUS, next_round, pair_key, with_marks, with_rounds
 from er_core.core.pairs import IDS
 from er_core.identity.marked_pairs import by_current_ids, ends_of, marked, share_secrets
@@ -43,6 +44,12 @@ def remove_label(project: Project, label: pl.DataFrame) -> None:
     with _editing(project) as parts:
         same = pl.all_horizontal(pl.col(name).eq_missing(label[name][0]) for name in (*IDS, "label", "time"))
         parts[0] = parts[0].filter(~(same & same.is_last_distinct()))
+
+
+def remove_decision(project: Project, decision: EntityDecision) -> None:
+    """Take back a merge or a split. The labels that it overrode are in force again."""
+    with _editing(project) as parts:
+        parts[0] = parts[0].filter(~decision.is_among(parts[0]))
 
 
 def import_labels(project: Project, recogniser: Recogniser, labels: pl.DataFrame) -> None:

@@ -83,7 +83,7 @@ def _link(
     rows, logit = _overruled((rows, logit[source]), (ties(records, rules), _RULED), (no, NEVER), (yes, _LABELLED))
     while True:
         if cardinality == "auto":
-            keep = _within_found_limit(records, rows, logit, _SURE / (1 + len(answers) / _TRUSTED), limit)
+            keep = _within_found_limit(records, rows, logit, _SURE / (1 + len(answers.taught) / _TRUSTED), limit)
         else:
             keep = within_limit(*records.ends(rows), logit, logit >= _RULED, limit)
         if not rules or not (barred := bridges(rules, rows[keep], logit[keep], len(yes))).any():

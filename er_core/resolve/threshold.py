@@ -42,7 +42,7 @@ def hold_precision(
     if not target:
         return Decision(**vars(resolve(records, pairs, logit, answers, cardinality, rules)), rules=rules)
 
-    def at(threshold: float) -> tuple[bool, Decision]:
+    def at(threshold: float, answers: Answers = answers.taught) -> tuple[bool, Decision]:
         # A link keeps its probability. Clusters are joined by a mean of probabilities, so all of those move.
         raised = np.where(logit > threshold, logit, -SURE) if records.linking else logit - threshold
         resolution = resolve(records, pairs, raised, answers, cardinality, rules)
@@ -50,20 +50,19 @@ def hold_precision(
         chance = float(sigmoid(np.array(threshold)))
         return expected >= target, Decision(**vars(resolution), rules=rules, threshold=chance, expected=expected)
 
-    holds, best = at(0)
-    if holds:
-        return best
-    low, high = 0.0, float(logit.max(initial=0))
-    best = at(high)[1]
-    for _ in range(_HALVINGS):
-        holds, tried = at(middle := (low + high) / 2)
-        low, high, best = (low, middle, tried) if holds else (middle, high, best)
-    return best
+    low, high, (holds, best) = 0.0, 0.0, at(0)
+    if not holds:
+        best = at(high := float(logit.max(initial=0)))[1]
+        for _ in range(_HALVINGS):
+            holds, tried = at(middle := (low + high) / 2)
+            low, high, best = (low, middle, tried) if holds else (middle, high, best)
+    # A merge or a split has no say in the threshold, which would move other entities.
+    return at(high, answers)[1] if len(answers.taught) < len(answers) else best
 
 
 def expected_precision(matched: Weighted, answers: Answers) -> float:
     """The mean probability of these pairs, allowing that a model with few labels is surer than it should be."""
-    caution = np.log1p(_UNTAUGHT * _HALF_TAUGHT / (_HALF_TAUGHT + len(answers.sure)))
+    caution = np.log1p(_UNTAUGHT * _HALF_TAUGHT / (_HALF_TAUGHT + len(answers.taught.sure)))
     return float(np.average(sigmoid(matched.logit - caution), weights=matched.weight)) if len(matched) else 1.0
 
 

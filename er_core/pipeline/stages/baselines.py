@@ -41,7 +41,7 @@ def baselines(inputs: StageInputs) -> pl.DataFrame:
         log.info("  %s", name)
         for method, chosen, logit, answers in [_matcher(inputs, name)] if name in MATCHERS else _classical(inputs):
             point = measure(inputs["validate"], inputs["block"], logit, answers, inputs["truth"], rules)
-            labels = len(inputs["block"] if chosen == "all" else answers)
+            labels = len(inputs["block"] if chosen == "all" else answers.taught)
             rows.append([method, chosen, labels, int((logit > 0).sum()), point.precision, point.recall, point.f1])
     return pl.DataFrame(rows, COLUMNS, orient="row")
 
@@ -74,7 +74,7 @@ def _classical(inputs: StageInputs) -> Iterator[Trial]:
         }
 
     if inputs["truth"] is None:
-        for name, logit in learned_from(*answered(inputs, learned.answers)).items():
+        for name, logit in learned_from(*answered(inputs, learned.answers.taught)).items():
             yield name, "asked", logit, learned.answers
         return
     rows = records.rows_of(pairs)
@@ -82,7 +82,7 @@ def _classical(inputs: StageInputs) -> Iterator[Trial]:
         oracle(records, inputs["truth"])(rows).astype(np.int8),
         np.random.default_rng(seed).permutation(len(rows)),
     )
-    counts = [count for count in (*(point.labels for point in learned.curve), len(learned.answers)) if count]
+    counts = [count for count in (*(point.labels for point in learned.curve), len(learned.answers.taught)) if count]
     for count in track(counts[:: -max(1, -(-len(counts) // BUDGETS))][::-1], "Budgets"):
         known = order[:count]
         for name, logit in learned_from(known, label[known]).items():

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from er_core.core.decisions import decisions_in
 from er_core.core.labels import count_set_aside, named, to_answers, to_ask_again
 from er_core.evaluate.audit import Audit, Finding
 from er_core.evaluate.evaluation import Evaluation, summarise
@@ -38,12 +39,14 @@ def evaluate(inputs: StageInputs) -> Evaluation:
         earlier=inputs["learn"].curve,
         contradictions=named(outcome.records, decision.contradictions),
         finding=inputs["audit"] and _finding(inputs["audit"], inputs["labels"], outcome),
-        untaught=inputs.setting("matcher") == "dtal" and len(outcome.answers.sure) < _LABELS_FOR_DTAL,
+        untaught=inputs.setting("matcher") == "dtal" and len(outcome.answers.taught.sure) < _LABELS_FOR_DTAL,
     )
     metrics, labels = dict(summary.metrics), inputs["labels"]
     if len(labels):
         counts = count_set_aside(outcome.records, labels), len(to_ask_again(outcome.records, labels))
         metrics |= {name: n for name, n in zip(("labels_set_aside", "labels_to_ask_again"), counts, strict=True) if n}
+    if decisions := decisions_in(labels):
+        metrics["decisions"] = len(decisions)
     return replace(summary, metrics=metrics, baselines=inputs["baselines"])
 
 

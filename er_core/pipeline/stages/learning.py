@@ -48,13 +48,14 @@ def learn(inputs: StageInputs) -> Learned:
     if inputs["model"]:
         return Learned(inputs["pretrain"], answers, to_labels(records, answers, stored), (), rules)
     learner = learner_with_rules(rules, inputs)
-    answers, curve = _run_rounds(inputs, learner, answers, rules)
+    taught, curve = _run_rounds(inputs, learner, answers.taught, rules)
+    answers = taught.overridden_by(answers)
     return Learned(learner.scored(), answers, to_labels(records, answers, stored), curve, rules)
 
 
 def rank(inputs: StageInputs) -> Any:
     learned = inputs["learn"]
-    return with_ranking(inputs, learned.scored, learned.answers)
+    return with_ranking(inputs, learned.scored, learned.answers.taught)
 
 
 def _matcher(inputs: StageInputs) -> Matcher:

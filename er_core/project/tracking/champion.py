@@ -59,7 +59,7 @@ def register(client: Any, driver: Driver, destination: Destination, logged: Any)
 
 def _labels_used(driver: Driver) -> pl.DataFrame:
     """A person's labels that this run learned from. Those given since it began are not among them."""
-    answers = driver.fetch("learn").answers
+    answers = driver.fetch("learn").answers.taught
     learned = pl.DataFrame({"left": answers.pairs.left, "right": answers.pairs.right, "label": answers.label})
     stored = in_force(driver.fetch("validate"), driver.fetch("labels")).cast({"label": pl.Int32})
     return stored.join(learned.filter(pl.col("label") != UNSURE), on=["left", "right", "label"])
@@ -68,7 +68,7 @@ def _labels_used(driver: Driver) -> pl.DataFrame:
 def _contest(driver: Driver, champion: str, newer: pl.DataFrame) -> tuple[bool, str]:
     if len(newer) < (needed := driver.params.tracking.promotion_labels):
         return False, f"{len(newer)} labels are newer than the {ALIAS}, and it takes {needed}"
-    answers = driver.fetch("learn").answers
+    answers = driver.fetch("learn").answers.taught
     held = np.sort(answers.pairs.find(Pairs(newer["left"].to_numpy(), newer["right"].to_numpy())))
     try:
         with model_folder(driver.project, champion) as folder:
