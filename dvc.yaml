@@ -18,6 +18,8 @@ stages:
       - expectations.yaml
     params:
       - columns
+      - task
+      - duplicate_free
     outs:
       - work/validate
   block:
@@ -184,6 +186,8 @@ stages:
       - data/truth
       - data/labels.csv
       - data/audit
+    params:
+      - matcher
     outs:
       - work/evaluate
   publish:

@@ -8,6 +8,7 @@ from typing import Any
 
 from er_core.core.cardinality import Cardinality
 from er_core.core.labels import checked_labels
+from er_core.core.records import Goal
 from er_core.errors import UserError
 from er_core.evaluate.column_notes import column_notes
 from er_core.identity.marked_pairs import for_tables
@@ -22,9 +23,12 @@ from er_core.prepare.rule_codes import find_rules
 from er_core.publish.golden.survivorship_rules import check_options
 from er_core.read import Source, read_labels, read_table, read_truth
 from er_core.read.synonym_files import SynonymSource, read_synonyms
+from er_core.read.table_names import check_names, name_of_file, plain_names, with_names
 from er_core.result import Result
 
 log = logging.getLogger(__name__)
+
+Ids = str | Sequence[str | None] | Mapping[str, str] | None
 
 _SECTION_OF_OPTION = {
     "budget": "learn",
@@ -39,10 +43,10 @@ _SECTION_OF_OPTION = {
 
 
 def link(
-    left: Source,
-    right: Source,
-    *,
-    id: str | tuple[str | None, str | None] | None = None,
+    left: Source | Mapping[str, Source],
+    right: Source | None = None,
+    *more: Source,
+    id: Ids = None,
     labels: Source | None = None,
     truth: Source | None = None,
     labeller: Callback | None = None,
@@ -58,10 +62,11 @@ def link(
     same_if: Sequence[str] = (),
     **settings: Any,
 ) -> Result:
-    """Find the records of two tables that refer to the same entity.
+    """Find the records of two or more tables that refer to the same entity. Each should have few duplicates.
 
-    Tables, `labels` and `truth` are paths, or polars, pandas or Arrow tables. `id` names the id column: one name for
-    both tables, or a pair of names.
+    Tables, `labels` and `truth` are paths, or polars, pandas or Arrow tables. The tables may also come as one dict, by
+    name. Without that, three or more are named by their files' stems, and a frame is `table1`, `table2` and so on.
+    `id` names the id column: one name for all the tables, a name for each in order, or a dict by table.
 
     `budget` is the total number of labels to reach by active learning. The questions are answered from `truth`, or by
     `labeller(left, right)`. With no budget, the labeller is asked until more labels stop helping.
@@ -78,7 +83,7 @@ def link(
 
     Any other setting is given as in params.yaml, such as `block={"neighbours": 20}`.
     """
-    left_id, right_id = id if isinstance(id, tuple | list) else (id, id)
+    sources, tables = _named([left, *([] if right is None else [right]), *more], id, "link")
     named = _as_settings(
         budget=budget,
         precision=precision,
@@ -89,14 +94,13 @@ def link(
         never_differ=never_differ,
         same_if=same_if,
     )
-    named["tables"] = {"left": {"id": left_id}, "right": {"id": right_id}}
-    return _run({"left": left, "right": right}, labels, truth, labeller, model, synonyms, _merged(named, settings))
+    return _run(sources, labels, truth, labeller, model, synonyms, _merged(named | tables, settings))
 
 
 def dedupe(
-    table: Source,
-    *,
-    id: str | None = None,
+    table: Source | Mapping[str, Source],
+    *more: Source,
+    id: Ids = None,
     labels: Source | None = None,
     truth: Source | None = None,
     labeller: Callback | None = None,
@@ -111,7 +115,8 @@ def dedupe(
     same_if: Sequence[str] = (),
     **settings: Any,
 ) -> Result:
-    """Cluster the records of one table that refer to the same entity. The options are those of `link`."""
+    """Cluster the records that refer to the same entity, within and across tables. The options are `link`'s."""
+    sources, tables = _named([table, *more], id, "dedupe")
     named = _as_settings(
         budget=budget,
         precision=precision,
@@ -121,8 +126,30 @@ def dedupe(
         never_differ=never_differ,
         same_if=same_if,
     )
-    named["tables"] = {"table": {"id": id}}
-    return _run({"table": table}, labels, truth, labeller, model, synonyms, _merged(named, settings))
+    return _run(sources, labels, truth, labeller, model, synonyms, _merged(named | tables, settings))
+
+
+def _named(given: list[Any], ids: Ids, goal: Goal) -> tuple[dict[str, Source], dict[str, Any]]:
+    """The tables by the names that the settings have for them, and those settings."""
+    if len(given) == 1 and isinstance(given[0], Mapping):
+        names, given = list(given[0]), list(given[0].values())
+    else:
+        files = [name_of_file(str(each)) if isinstance(each, str | PathLike) else None for each in given]
+        names = [name or f"table{number}" for number, name in enumerate(files, 1)]
+    if len(given) < 1 + (goal == "link"):
+        raise UserError(f"`{goal}` needs at least {'two tables' if goal == 'link' else 'one table'}. Give more.")
+    plain = plain_names(len(given), goal)
+    if not plain:
+        check_names(names)
+    if isinstance(ids, Mapping):
+        if unknown := [name for name in ids if name not in (*names, *plain)]:
+            raise UserError(f"id: there is no table {unknown[0]!r}. Choose from {', '.join(plain or names)}.")
+        ids = [ids.get(name, ids.get(key)) for name, key in zip(names, plain or names, strict=True)]
+    each_id = ids if isinstance(ids, tuple | list) else [ids] * len(given)
+    if len(each_id) != len(given):
+        raise UserError(f"id: {len(each_id)} names were given for {len(given)} tables. Give one, or one for each.")
+    tables = {name: {"id": column} for name, column in zip(plain or names, each_id, strict=True)}
+    return dict(zip(tables, given, strict=True)), {"tables": tables, "task": None if plain else goal}
 
 
 def _run(
@@ -146,8 +173,8 @@ def _run(
         budget, settings = settings["learn"]["budget"], _merged(settings, {"learn": {"budget": 0}})
     named = {f"{section}.{option}": option for option, section in _SECTION_OF_OPTION.items()}
     params = check_params(_merged(_with_paths_as_text(settings), places), "the options", named)
-    tables = tuple(read_table(sources[side], file, file.path) for side, file in params.tables.items())
-    values = {"tables": tables, "model": model}
+    tables = with_names((read_table(sources[n], f, f.path) for n, f in params.tables.items()), params.short_names)
+    values: dict[str, Any] = {"tables": tables, "model": model}
     values["sources"] = load_sources([Path(path) for path in params.sources])
     values["vectors"] = FileSpace.at(Path(params.vectors)) if params.vectors else None
     values["synonyms"] = None if synonyms is None else read_synonyms(synonyms)

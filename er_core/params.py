@@ -10,9 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from pydantic_core import ErrorDetails
 
 from er_core.core.cardinality import Cardinality
+from er_core.core.records import Goal
 from er_core.errors import UserError
 from er_core.prepare.column_options import TYPES
 from er_core.read import ReadOptions
+from er_core.read.table_names import mistake_in
 from er_core.runtime.extras import require
 
 FORMAT = 1
@@ -135,7 +137,9 @@ class Params(Section):
     """All settings. A validator finds another setting in `info.data` only if that setting passed its own checks."""
 
     format: Literal[1] = 1
+    task: Goal | None = None
     tables: dict[str, TableFile]
+    duplicate_free: list[str] | None = None
     truth: str | None = None
     model: str | None = None
     sources: list[str] = []
@@ -159,12 +163,31 @@ class Params(Section):
 
     @field_validator("tables")
     @classmethod
-    def _one_table_or_two(cls, tables: dict[str, TableFile]) -> dict[str, TableFile]:
-        if sorted(tables) not in (["left", "right"], ["table"]):
-            raise ValueError("give `left` and `right` to link two tables, or `table` to deduplicate one")
+    def _tables_suit_the_task(cls, tables: dict[str, TableFile], info: ValidationInfo) -> dict[str, TableFile]:
+        task = info.data.get("task")
+        names = _short_names(tables, task)
+        if (names or not tables) and len(names) < (2 if task == "dedupe" else 3):
+            raise ValueError(
+                "give `left` and `right` to link two tables, or `table` to deduplicate one. "
+                "Other names are for three or more, or for two with `task: dedupe`"
+            )
+        if task == "link" and len(tables) == 1:
+            raise ValueError("one table cannot be linked: give more, or set `task` to dedupe")
+        if mistake := mistake_in(names):
+            raise ValueError(mistake)
         if any(re.search(r"(^|/)\w[\w+]+:/", file.path) for file in tables.values()):
             raise ValueError("a database's URL may hold a password: put it in a variable, and give env:NAME instead")
-        return dict(sorted(tables.items()))
+        return tables if names else dict(sorted(tables.items()))
+
+    @field_validator("duplicate_free")
+    @classmethod
+    def _names_known_tables(cls, stated: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        if stated and "tables" in info.data:
+            if not (names := _short_names(info.data["tables"], info.data.get("task"))):
+                raise ValueError("this is for several tables: set it to null. Two linked tables have a cardinality")
+            if unknown := [name for name in stated if name not in names]:
+                raise ValueError(f"there is no table {unknown[0]!r}: choose from {', '.join(names)}")
+        return stated
 
     @field_validator("learn")
     @classmethod
@@ -178,7 +201,8 @@ class Params(Section):
     @field_validator("resolve")
     @classmethod
     def _cardinality_needs_two_tables(cls, resolve: Resolve, info: ValidationInfo) -> Resolve:
-        if resolve.cardinality != "auto" and "table" in info.data.get("tables", {}):
+        tables = info.data.get("tables", {})
+        if resolve.cardinality != "auto" and ("table" in tables or _short_names(tables, info.data.get("task"))):
             raise ValueError("a cardinality is for linking two tables: set it to auto")
         return resolve
 
@@ -189,6 +213,15 @@ class Params(Section):
         if unknown := [name for name in export.trust if name not in tables]:
             raise ValueError(f"there is no table {unknown[0]!r} to trust: choose from {', '.join(tables)}")
         return export
+
+    @property
+    def short_names(self) -> tuple[str, ...]:
+        """The tables' names, where there are several. One table to deduplicate, and two to link, have none."""
+        return _short_names(self.tables, self.task)
+
+    @property
+    def goal(self) -> Goal:
+        return self.task or ("dedupe" if len(self.tables) == 1 else "link")
 
     @property
     def uses_dtal(self) -> bool:
@@ -202,6 +235,11 @@ class Params(Section):
     def at(self, key: str) -> Any:
         """The setting or section with a dotted name, such as `learn.budget`."""
         return reduce(getattr, key.split("."), self)
+
+
+def _short_names(tables: Mapping[str, TableFile], task: Goal | None) -> tuple[str, ...]:
+    plain = list(tables) == ["table"] or (sorted(tables) == ["left", "right"] and task != "dedupe")
+    return () if plain else tuple(tables)
 
 
 def check_params(settings: Any, where: str, options: Mapping[str, str] = {}) -> Params:

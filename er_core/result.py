@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from er_core.core.labels import checked_labels
+from er_core.core.labels import checked_labels, for_files
 from er_core.core.pairs import IDS
+from er_core.core.record_names import OF_RECORDS, by_table, qualified
+from er_core.core.records import Records
 from er_core.core.truth import rows_named
 from er_core.errors import UserError
 from er_core.evaluate.audit import Estimate
@@ -27,7 +29,7 @@ from er_core.pipeline.inspection import draw_audit, explain_pair
 from er_core.pipeline.memory import InMemory
 from er_core.pipeline.stage_call import run_stage
 from er_core.pipeline.stages.deciding import outcome_of
-from er_core.pipeline.stages.publishing import DATABASE_TABLES, for_database, golden_options
+from er_core.pipeline.stages.publishing import DATABASE_TABLES, entities_table, for_database, golden_options
 from er_core.pipeline.table import STAGES
 from er_core.prepare.originals import Originals
 from er_core.publish.entities import Entities, name_entities
@@ -64,18 +66,26 @@ class Result:
 
     @cached_property
     def links(self) -> Any:
-        """The linked pairs. None after `dedupe`."""
-        return self._in_callers_format(self._run.fetch("resolve").frame) if len(self._sources) == 2 else None
+        """The linked pairs of two tables. None for any other task."""
+        return self._in_callers_format(self._run.fetch("resolve").frame) if self._records.linking else None
 
     @cached_property
     def clusters(self) -> Any:
-        """The cluster of each record. None after `link`."""
-        return self._in_callers_format(self._run.fetch("resolve").frame) if len(self._sources) == 1 else None
+        """The cluster of each record, with its table if there are several. None for two linked tables."""
+        frame, records = self._run.fetch("resolve").frame, self._records
+        if records.linking:
+            return None
+        return self._in_callers_format(by_table(frame, OF_RECORDS) if records.schema.names else frame)
+
+    @cached_property
+    def entities(self) -> Any:
+        """`table`, `id` and `entity` for each record."""
+        return self._in_callers_format(entities_table(self._records, self._entities, list(self._run.params.tables)))
 
     @cached_property
     def labels(self) -> Any:
         """Every label used, in the form that `labels=` takes."""
-        return self._in_callers_format(self._run.fetch("learn").labels)
+        return self._in_callers_format(for_files(self._records, self._run.fetch("learn").labels))
 
     @cached_property
     def baselines(self) -> Any:
@@ -126,7 +136,9 @@ class Result:
         sheet = questions_sheet(self._originals, answers.pairs[order])
         sheet = sheet.with_columns(label=pl.Series(answers.label[order], dtype=pl.Int8).replace(-1, None))
         return self._in_callers_format(
-            sheet.drop(EXACT_IDS).insert_column(3, pl.Series("doubt", doubt[order].round(4)))
+            sheet.drop(EXACT_IDS).insert_column(
+                sheet.get_column_index("label") + 1, pl.Series("doubt", doubt[order].round(4))
+            )
         )
 
     def label(self, labeller: Callback, count: int | None = None, *, pairs: Source | None = None) -> "Result":
@@ -139,7 +151,7 @@ class Result:
         if pairs is None:
             progress = session.teach(count)
         else:
-            ids = _only(pairs, IDS).unique(maintain_order=True).with_columns(label=None)
+            ids = _ids_in(pairs, bool(self._records.schema.names)).unique(maintain_order=True).with_columns(label=None)
             wanted = checked_labels(ids, self._run.fetch("tables"), "pairs")
             session.ask(rows_named(self._run.fetch("validate"), wanted)[0][:count])
         return Result(self._run.with_inputs(labels=session.labels), self._sources, progress)
@@ -188,6 +200,10 @@ class Result:
             raise UserError(f"{folder} is in use, and not by a model. Name a new or empty folder.")
         store.save(self.model, path, sealed=True)
 
+    @property
+    def _records(self) -> Records:
+        return self._run.fetch("validate")
+
     @cached_property
     def _originals(self) -> Originals:
         return Originals(self._run.fetch("validate"), self._run.fetch("tables"))
@@ -211,11 +227,11 @@ def _in_use(path: Path) -> bool:
     return path.exists() and (not path.is_dir() or any(path.iterdir()))
 
 
-def _only(source: Source, columns: list[str]) -> pl.DataFrame:
+def _ids_in(source: Source, several: bool) -> pl.DataFrame:
     frame = read_frame(source)
-    if not set(columns) <= set(frame.columns):
-        raise UserError(f"`pairs` needs the columns {' and '.join(columns)}, but has: {', '.join(frame.columns)}.")
-    return frame.select(columns)
+    if not set(IDS) <= set(frame.columns):
+        raise UserError(f"`pairs` needs the columns {' and '.join(IDS)}, but has: {', '.join(frame.columns)}.")
+    return (qualified(frame) if several else frame).select(IDS)
 
 
 def _with_column(source: Any, column: pl.Series) -> Any:

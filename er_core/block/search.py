@@ -56,9 +56,13 @@ def _candidates(shared: tuple[Search, PreFilter | None], records: Ints) -> Ints:
 
 
 def identical(records: Records) -> Pairs:
-    """The pairs of records, one of each table, whose rows are identical and not blank."""
-    if not records.linking:
+    """The pairs of records, of different tables, whose rows are identical and not blank. Several make a chain."""
+    if not records.linking and not records.schema.names:
         return Pairs()
     frame = pl.DataFrame({"content": records.content}).with_row_index("record")
+    if not records.linking:
+        frame = frame.filter(pl.col("content").is_not_null(), pl.col("content").is_duplicated())
+        chain = frame.with_columns(next=pl.col("record").shift(-1).over("content")).drop_nulls()
+        return Pairs.of(chain["record"].to_numpy(), chain["next"].to_numpy())
     both = frame[: records.split].join(frame[records.split :], on="content").sort("record")
     return Pairs.of(both["record"].to_numpy(), both["record_right"].to_numpy())

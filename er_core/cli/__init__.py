@@ -15,8 +15,8 @@ from er_core.runtime.privacy import switch_telemetry_off
 from er_core.runtime.startup import collect_garbage_seldom
 
 COMMANDS = {
-    "link": "link the records of two tables",
-    "dedupe": "cluster the duplicates in one table",
+    "link": "link the records of two or more tables",
+    "dedupe": "cluster the duplicates in one table, or in and across several",
     "label": "answer questions, to improve a project's results",
     "audit": "answer a random sample, to estimate precision and recall",
     "explain": "say why two records were matched, or were not",

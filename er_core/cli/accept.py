@@ -49,7 +49,7 @@ def _publish(project: Project, params: "Params") -> Timing:
     from er_core.project.snapshots import load_tables
     from er_core.project.watched_columns import watched_columns
 
-    timing, tables, watched = Timing(), load_tables(project, params), watched_columns(project, params)
+    timing, tables, watched = Timing(), load_tables(project, params.tables), watched_columns(project, params)
     draft_expectations(project, tables, redraft=True, watched=watched)
     check_expectations(project, tables, params.columns.types, watched)
     lift_refusal(project)

@@ -1,20 +1,14 @@
 """`er link`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from er_core.cli.matching import add_options, match
 
-SIDES = ("left", "right")
-
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("left", type=Path, help="a table: CSV, Excel, Parquet or JSON")
-    parser.add_argument("right", type=Path, help="the table to link it to")
-    add_options(parser, SIDES)
-    parser.add_argument(
-        "--align", metavar="LEFT=RIGHT", action="append", help="columns that say the same, as in name=first+last"
-    )
+    parser.add_argument("left", help="a table: CSV, Excel, Parquet or JSON")
+    parser.add_argument("right", help="the table to link it to")
+    add_options(parser, ("left", "right"))
     cardinality = parser.add_mutually_exclusive_group()
     for name, meaning in {
         "one-to-one": "no record gets two links",
@@ -26,4 +20,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    match(args, SIDES)
+    match(args, [args.left, args.right, *args.more], "link")

@@ -3,10 +3,14 @@
 import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from er_core.errors import UserError
 from er_core.project.folder import Project
+
+if TYPE_CHECKING:
+    from er_core.cli.given_tables import GivenTables
+    from er_core.core.records import Goal
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +24,7 @@ READING = {
 }
 
 SETTING_OF_OPTION = {
+    "duplicate_free": "duplicate_free",
     "matcher": "matcher",
     "baseline": "baselines",
     "seed": "seed",
@@ -45,6 +50,7 @@ SETTING_OF_OPTION = {
 def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     """Every default is None, so that an option that is left out keeps what params.yaml says."""
     add = parser.add_argument
+    add("more", nargs="*", default=[], help="further tables; each is named by its file's stem, or as NAME=PATH")
     add("-o", "--output", metavar="DIR", type=Path, required=True, help="the project folder, to make or to update")
     add("--labels", metavar="FILE", type=Path, help="labels to add to the project's: left_id,right_id,label")
     add("--truth", metavar="FILE", type=Path, help="the true matches or entities, to evaluate against")
@@ -67,6 +73,13 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     add("--seed", metavar="S", type=int, help="the matcher's random seed (default: 0)")
     add("--ignore", metavar="COL", action="append", help="a column to leave out of matching; may repeat")
     add("--only", metavar="COL", action="append", help="match on this column and its partner alone; may repeat")
+    add("--align", metavar="A=B", action="append", help="columns that say the same, as in name=first+last; may repeat")
+    add(
+        "--duplicate-free",
+        metavar="NAME",
+        action="append",
+        help="of several tables, one with no duplicates; may repeat",
+    )
     add("--synonyms", metavar="FILE", type=Path, help="a CSV of words or phrases that mean the same, one group a row")
     add(
         "--type",
@@ -82,17 +95,20 @@ def add_options(parser: ArgumentParser, sides: tuple[str, ...]) -> None:
     out("--trust", metavar="TABLE", action="append", help="take values from this table first; repeat for the next")
     out("--group", metavar="A+B", action="append", help="columns that come from one record; may repeat")
     out("--database", metavar="WHERE", help="write them to an SQLite file, or env:NAME for a URL; `none` to stop")
-    reading = parser.add_argument_group("reading", "These are worked out from the files where they are not given.")
+    reading = parser.add_argument_group(
+        "reading", "These are worked out from the files where they are not given. NAME=VALUE is for one table alone."
+    )
     for option, (metavar, meaning) in READING.items():
         kind = int if option == "header" else str
-        reading.add_argument(f"--{option}", metavar=metavar, type=kind, help=meaning)
-        for side in sides if len(sides) > 1 else ():
+        reading.add_argument(f"--{option}", metavar=metavar, action="append", help=meaning)
+        for side in sides:
             reading.add_argument(f"--{side}-{option}", metavar=metavar, type=kind, help=f"for the {side} table alone")
 
 
-def match(args: Namespace, sides: tuple[str, ...]) -> None:
+def match(args: Namespace, tables: list[str], goal: "Goal") -> None:
     """Make or update the project, bring its results up to date, and say what was found."""
     from er_core.cli.first_questions import offer_questions
+    from er_core.cli.given_tables import given_tables
     from er_core.cli.summary import print_summary
     from er_core.project.destination import check_database
     from er_core.project.driver import Driver
@@ -100,42 +116,43 @@ def match(args: Namespace, sides: tuple[str, ...]) -> None:
     from er_core.project.refresh import refreshed
     from er_core.project.settings import change_settings
 
-    project = Project(args.output)
-    if (project["tables"] / ("table" if len(sides) == 2 else "left")).exists():
-        other = "dedupe" if len(sides) == 2 else "link"
+    project, given = Project(args.output), given_tables(tables, goal)
+    copied = sorted(folder.name for folder in project["tables"].glob("*"))
+    if not given.several and copied == (["table"] if goal == "link" else ["left", "right"]):
+        other = "dedupe" if goal == "link" else "link"
         raise UserError(f"{project.root} was made by `er {other}`, and its labels are for that. Name another folder.")
-    changes = _changes(vars(args), sides)
+    changes = _changes(vars(args), given) | {"task": goal if given.several else None}
     flags = {key: "--" + option.replace("_", "-") for option, key in SETTING_OF_OPTION.items() if key in changes}
     settings = change_settings(project, changes, flags)
     if outdated := outdated_options(project, settings.params, changes):
         settings = change_settings(project, changes | dict.fromkeys(outdated), flags)
     check_database(project, settings.params)
     with refreshed(project, settings, args.labels, redraft=True) as values:
-        for option, name in _without_ids(sides, values["tables"]):
-            log.info("%s has no `id` column, so ids are made from its rows. %s COL uses your own.", name, option)
+        for option, name in _without_ids(list(given.paths), values["tables"]):
+            log.info("%s has no `id` column, so ids are made from its rows. %sCOL uses your own.", name, option)
         Driver(project, settings.params, values).reach("publish")
         print_summary(project, settings.params)
     offer_questions(project, settings.params)
 
 
-def _without_ids(sides: tuple[str, ...], tables: Any) -> list[tuple[str, str]]:
-    options = [f"--{side}-id" for side in sides] if len(sides) > 1 else ["--id"]
+def _without_ids(names: list[str], tables: Any) -> list[tuple[str, str]]:
+    options = [f"--id {n}=" if tables[0].short_name else f"--{n}-id " if len(names) > 1 else "--id " for n in names]
     return [(option, table.name) for option, table in zip(options, tables, strict=True) if not table.id_column]
 
 
-def _changes(options: dict[str, Any], sides: tuple[str, ...]) -> dict[str, Any]:
+def _changes(options: dict[str, Any], given: "GivenTables") -> dict[str, Any]:
     changes: dict[str, Any] = {}
-    for side in sides:
-        changes[f"tables.{side}.path"] = _path_for_settings(options[side], options["output"])
-        for option in READING:
-            own = options.get(f"{side}_{option}")
-            changes[f"tables.{side}.{option}"] = options[option] if own is None else own
+    reading = {option: given.reading(option, options) for option in READING}
+    for name, path in given.paths.items():
+        changes[f"tables.{name}.path"] = _path_for_settings(path, options["output"])
+        changes |= {f"tables.{name}.{option}": values.get(name) for option, values in reading.items()}
     changes |= {
         name: _path_for_settings(options[name], options["output"])
         for name in ("truth", "model", "vectors", "synonyms")
         if options[name]
     }
     changes |= {key: options.get(option) for option, key in SETTING_OF_OPTION.items()}
+    changes["export.trust"] = options["trust"] and [given.aliases.get(name, name) for name in options["trust"]]
     changes["sources"] = options["source"] and [
         _path_for_settings(path, options["output"]) for path in options["source"]
     ]

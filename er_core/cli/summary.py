@@ -32,7 +32,7 @@ def print_summary(project: Project, params: Params, more_to_ask: bool = True) ->
     def count(name: str, noun: str) -> str:
         return counted(metrics[name], noun)
 
-    file = results / ("links.csv" if "links" in metrics else "clusters.csv")
+    file = results / ("entities.csv" if params.short_names else "links.csv" if "links" in metrics else "clusters.csv")
     model = f" and the model in {params.model}" if params.model else ""
     print(f"{headline(metrics)}{model}.")
     if "f1" in metrics:

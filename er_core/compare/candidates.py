@@ -39,8 +39,8 @@ class Candidates:
 
 
 def shared_fields(schema: Schema) -> Ints:
-    """The positions of the fields that every table has."""
-    return np.flatnonzero([all(field.columns) for field in schema.fields])
+    """The positions of the fields in which two records can be compared."""
+    return np.flatnonzero([field.shared for field in schema.fields])
 
 
 def compare(records: Records, pairs: Pairs) -> Candidates:

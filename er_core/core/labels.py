@@ -8,6 +8,7 @@ import polars as pl
 from er_core.core.arrays import Ints
 from er_core.core.decisions import DECISION_COLUMNS, IS_DECISION
 from er_core.core.pairs import DECIDED, IDS, UNSURE, Answers, Pairs
+from er_core.core.record_names import OF_PAIRS, by_table, unqualified
 from er_core.core.records import Records, Table
 from er_core.core.truth import rows_named
 from er_core.errors import UserError
@@ -31,16 +32,23 @@ def checked_labels(labels: pl.DataFrame, tables: Sequence[Table], where: str) ->
     Every id must be in its table, unless a mark says which record it meant. Rows that a project stored keep their
     time, their origin and any other columns.
     """
-    labels = with_marks(labels)
+    labels, several = with_marks(labels), bool(tables[0].short_name)
+    if not several:
+        labels = unqualified(labels).drop(OF_PAIRS.values(), strict=False)
     for column, mark, table in zip(IDS, MARKS, (tables[0], tables[-1]), strict=False):
-        ids = labels[column].filter(labels[mark].is_null())
-        if len(unknown := ids.filter(~ids.is_in(table.ids.implode())).unique(maintain_order=True)):
+        ids, known = labels[column].filter(labels[mark].is_null()), all_ids(tables) if several else table.ids
+        if len(unknown := ids.filter(~ids.is_in(known.implode())).unique(maintain_order=True)):
             shown = ", ".join(map(repr, unknown[:5])) + (f" and {len(unknown) - 5} more" if len(unknown) > 5 else "")
+            if several:
+                raise UserError(
+                    f"{where}: there is no record {shown}. Give each its id in {column}, and in {OF_PAIRS[column]} "
+                    f"one of: {', '.join(table.short_name for table in tables)}."
+                )
             raise UserError(
                 f"{where}: {table.name} has no record with the {column} {shown}. Correct or remove those rows."
             )
     same = labels.filter(pl.col("left_id") == pl.col("right_id"), pl.col("left_version").is_null())
-    if len(tables) == 1 and len(same):
+    if (several or len(tables) == 1) and len(same):
         raise UserError(f"{where}: {same['left_id'][0]!r} is paired with itself. Correct or remove that row.")
     if {"origin", "time", "format_version"} <= set(labels.columns):
         return with_rounds(labels).with_columns(pl.col("origin").fill_null("imported"))
@@ -48,6 +56,15 @@ def checked_labels(labels: pl.DataFrame, tables: Sequence[Table], where: str) ->
         origin = pl.when(IS_DECISION).then("origin").otherwise(pl.lit("imported"))
         return with_rounds(labels).select(*IDS, "label", "round", origin, *DECISION_COLUMNS, *MARKS)
     return with_rounds(labels).select(*IDS, "label", "round", pl.lit("imported").alias("origin"), *MARKS)
+
+
+def all_ids(tables: Sequence[Table]) -> pl.Series:
+    return pl.concat([table.record_ids for table in tables])
+
+
+def for_files(records: Records, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Pairs by id as the user gets them: among several tables, with `left_table` and `right_table`."""
+    return by_table(pairs) if records.schema.names else pairs
 
 
 def with_marks(labels: pl.DataFrame) -> pl.DataFrame:
@@ -70,7 +87,7 @@ def next_round(labels: pl.DataFrame) -> int:
 
 
 def pair_key(linking: bool) -> list[pl.Expr]:
-    """Columns that are equal for two labels of one pair. Within one table, a pair may be given either way round."""
+    """Columns that are equal for two labels of one pair. Unless `linking`, a pair may be given either way round."""
     one, other = (pl.col(name) for name in IDS) if linking else (pl.min_horizontal(IDS), pl.max_horizontal(IDS))
     return [one.alias("one"), other.alias("other")]
 
@@ -118,8 +135,8 @@ def to_labels(records: Records, answers: Answers, stored: pl.DataFrame) -> pl.Da
 
 
 def named(records: Records, pairs: Pairs) -> pl.DataFrame:
-    """The ids of pairs of rows, with the user's first table on the left."""
-    swap = records.rows["table"].gather(pairs.left).to_numpy() == 1
+    """The ids of pairs of rows, with the user's earlier table on the left."""
+    swap = (records.rows["table"].gather(pairs.left) > records.rows["table"].gather(pairs.right)).to_numpy()
     ends = np.where(swap, pairs.right, pairs.left), np.where(swap, pairs.left, pairs.right)
     return pl.DataFrame({name: records.rows["id"].gather(rows) for name, rows in zip(IDS, ends, strict=True)})
 

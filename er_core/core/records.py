@@ -1,5 +1,6 @@
 """The tables as the matching code sees them: distinct records, in an order that only their content decides."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,8 +10,10 @@ import polars as pl
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Pairs
+from er_core.core.record_names import record_ids
 
 Kind = Literal["text", "number", "date", "position"]
+Goal = Literal["link", "dedupe"]
 Synonyms = tuple[tuple[str, ...], ...]  # groups of words or phrases that mean the same, as the user wrote them
 
 
@@ -20,6 +23,9 @@ class Table:
 
     `values` keeps the user's order of columns, less the ids. `id_column` is the name of the column that held those,
     and `id_position` its place; there is no name where the ids were made from content.
+
+    Among several tables, each has a `short_name`, which starts the ids of its records, and a `number` in their order.
+    One table to deduplicate, and two to link, have neither.
     """
 
     name: str
@@ -27,6 +33,13 @@ class Table:
     values: pl.DataFrame
     id_column: str | None = None
     id_position: int = 0
+    short_name: str = ""
+    number: int = 0
+
+    @property
+    def record_ids(self) -> pl.Series:
+        """The ids as `Records.rows` has them."""
+        return record_ids(self.short_name, self.ids)
 
 
 @dataclass(frozen=True)
@@ -43,31 +56,47 @@ class Field:
     columns: tuple[tuple[str, ...], ...]
     style: str = ""
 
+    @property
+    def shared(self) -> bool:
+        """Whether two records can be compared in it: at least two tables have it, or there is only one."""
+        return is_shared(self.columns)
+
+
+def is_shared(columns: Sequence[Sequence[str]]) -> bool:
+    return sum(map(bool, columns)) >= min(2, len(columns))
+
 
 @dataclass(frozen=True)
 class Schema:
     """How the columns were aligned and typed. `swapped` says that the second table's records come first.
 
     `keys` holds, for each table, the columns that only number its rows and so are no evidence.
+
+    Several tables have `names`, and a `goal`: to `link` them expects few duplicates within each. `duplicate_free` names
+    those that the user says have none, and is None where that is to be found from the scores.
     """
 
     fields: tuple[Field, ...]
     swapped: bool = False
     keys: tuple[tuple[str, ...], ...] = ()
     synonyms: Synonyms = ()
+    names: tuple[str, ...] = ()
+    goal: Goal = "dedupe"
+    duplicate_free: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Records:
     """Rows of one table that are identical count as one *record*, and records are numbered by content.
 
-    `rows` has a row for each of the user's rows, sorted by record and then id: `table` (0 or 1, in the user's order),
-    `id`, `hash` (of the row's content, the same in every release) and `record`.
+    `rows` has a row for each of the user's rows, sorted by record and then id: `table` (from 0, in the user's order),
+    `id` (`NAME:ID` among several tables), `hash` (of the row's content, the same in every release) and `record`.
 
     `text` has a row for each record and a column for each field: normalised tokens joined by single spaces, or null
     for a blank. `numbers` has the same shape and holds numbers, and dates as days; all else is NaN.
 
-    Records below `split` are one table's and the rest the other's. With one table, `split` is their count.
+    When two tables are linked, records below `split` are one table's and the rest the other's. In any other task, any
+    two records may match, the tables' records are mixed, and `split` is their count.
     `content` is equal for two records of different tables when the rows are identical.
     """
 
@@ -83,12 +112,16 @@ class Records:
 
     @property
     def linking(self) -> bool:
-        """Whether there are two tables to link, and not one to deduplicate."""
+        """Whether there are two tables to link, and not records to cluster."""
         return self.split < len(self)
 
     @cached_property
     def record_of_row(self) -> Ints:
         return self.rows["record"].to_numpy().astype(np.int32)
+
+    @cached_property
+    def table_of_record(self) -> Ints:
+        return self.rows["table"].to_numpy()[self.row_start[:-1]]
 
     @cached_property
     def row_start(self) -> Ints:

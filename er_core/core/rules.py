@@ -27,7 +27,7 @@ class Rule:
     parts: tuple[tuple[tuple[str, ...], ...], ...] = ()
 
     def __str__(self) -> str:
-        names = " and ".join(dict.fromkeys(" + ".join(names) for names in self.columns))
+        names = " and ".join(dict.fromkeys(" + ".join(names) for names in self.columns if names))
         if self.kind == "same_if":
             return f"rows with the same {names} are one entity"
         return f"{names} must {'agree' if self.kind == 'must_agree' else 'never differ'}"

@@ -33,7 +33,8 @@ def rows_named(records: Records, named: pl.DataFrame) -> tuple[Pairs, pl.DataFra
     """The pairs of rows that `left_id` and `right_id` name, and the rows of `named` whose ids are both known."""
     wanted = pl.concat([named["left_id"], named["right_id"]]).implode()
     rows = records.rows.select("table", "id").with_row_index("row").filter(pl.col("id").is_in(wanted))
-    for table, side in ((0, "left"), (int(records.linking), "right")):
-        ids = rows.filter(table=table).select(pl.col("id").alias(f"{side}_id"), pl.col("row").alias(f"{side}_row"))
+    for table, side in enumerate(("left", "right")):
+        own = rows.filter(table=table) if records.linking else rows
+        ids = own.select(pl.col("id").alias(f"{side}_id"), pl.col("row").alias(f"{side}_row"))
         named = named.join(ids, on=f"{side}_id", maintain_order="left")
     return Pairs.of(named["left_row"].to_numpy(), named["right_row"].to_numpy()), named.drop("left_row", "right_row")

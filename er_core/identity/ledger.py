@@ -19,6 +19,7 @@ from er_core.identity.edits import Texts
 from er_core.identity.follow import Present, Search
 from er_core.identity.rows import BLANK, Rows, column_hash, mixed
 
+_FEW_TABLES = 5  # of more, only those that have changed are compared with one another's ledgers
 _MOST_GONE = 1_000_000  # records that have left are remembered up to this many, or three times the largest table
 
 
@@ -37,7 +38,7 @@ class Ledger:
     `secrets` has, for each version there has been, a hash of that whole table. It is the key to that version's marks.
     `name` is the column that names a record. The `unused` columns number the rows or describe the export, and the
     `volatile` ones changed in most rows since the last version. `aliases` maps the keys of another copy of the project
-    to those of this one.
+    to those of this one. `short_name` is the table's, if it is one of several.
     """
 
     origin: str
@@ -51,6 +52,7 @@ class Ledger:
     secrets: dict[str, str] = field(default_factory=dict)
     aliases: dict[int, int] = field(default_factory=dict)
     largest: int = 0
+    short_name: str = ""
 
     def present(self, ignored: Collection[str]) -> Present:
         return Present(self.rows, self.name, {*self.unused, *map(column_hash, ignored)})
@@ -114,15 +116,20 @@ def _begun(name: str, table: Table, hashes: Ints | None) -> Ledger:
         unused=unused_columns(table.values, sample),
         secrets={version: secret.hexdigest()},
         largest=len(rows),
+        short_name=table.short_name,
     )
 
 
 def _assigned(ledgers: Mapping[str, Ledger], new: Mapping[str, Ledger]) -> dict[str, str]:
     """For each table, the name of the ledger that it continues. That is its own, unless tables were swapped."""
-    if not ledgers or (
-        ledgers.keys() == new.keys() and (len(new) == 1 or all(_is_like(ledgers[n], new[n]) for n in new))
-    ):
+    if not ledgers or (len(new) == 1 and ledgers.keys() == new.keys()):
         return {name: name for name in ledgers}
+    kept = {name: name for name in new if name in ledgers and _is_like(ledgers[name], new[name])}
+    if len(kept) < len(new) <= _FEW_TABLES:  # a table that looks unchanged may have been given twice
+        kept = {}
+    ledgers, new = ({name: each[name] for name in each if name not in kept} for each in (ledgers, new))
+    if not ledgers or not new:
+        return kept
     from scipy.optimize import linear_sum_assignment
 
     def score(name: str, old: str) -> float:
@@ -131,7 +138,7 @@ def _assigned(ledgers: Mapping[str, Ledger], new: Mapping[str, Ledger]) -> dict[
 
     scores = np.array([[score(name, old) for old in ledgers] for name in new])
     pairs = zip(*linear_sum_assignment(scores, maximize=True), strict=True)
-    return {list(new)[name]: list(ledgers)[old] for name, old in pairs}
+    return kept | {list(new)[name]: list(ledgers)[old] for name, old in pairs}
 
 
 def _is_like(old: Ledger, new: Ledger) -> bool:
@@ -148,7 +155,7 @@ def _overlap(old: Rows, new: Rows) -> float:
 
 def _continued(old: Ledger, new: Ledger, ignored: Collection[str], texts: Texts | None) -> Ledger:
     if old.version == new.version:
-        return old
+        return old if old.short_name == new.short_name else replace(old, short_name=new.short_name)
     present, free = new.present(ignored), np.ones(len(new.rows), np.bool_)
     earlier = [Gone(old.rows, old.keys), *old.gone]
     searches = [Search(each.rows, present, free, None if n else texts) for n, each in enumerate(earlier)]

@@ -11,6 +11,7 @@ import polars as pl
 
 from er_core.core.labels import DOUBTFUL, EDITED, GONE, MARKS, STATUS, with_marks
 from er_core.core.pairs import IDS
+from er_core.core.record_names import MARK, OF_PAIRS, qualified, record_id
 from er_core.core.records import Table
 from er_core.errors import UserError
 from er_core.identity.bearing import bears_on
@@ -27,17 +28,32 @@ UNKNOWN = "unknown"
 """The version of an id that was in no table. Its mark is that id, so that a corrected id is tried anew."""
 VERSIONS = "versions"
 """The folder of version files, beside a project's labels."""
+_PARTS = ("table", "id", "version", "mark")
 _MADE_FROM_CONTENT = re.compile(r"[0-9a-f]{16}-\d+")
 
 
 def ends_of(recogniser: Recogniser, pairs: pl.DataFrame) -> list[End]:
     """The left ends of the pairs, and then their right ends."""
-    names, pairs = list(recogniser.ledgers), with_marks(pairs)
+    names, pairs, several = list(recogniser.ledgers), with_marks(pairs), recogniser.several
     return [
-        (table, record_id, version, mark)
+        _end("" if several else table, names, *row)
         for side, table in zip(SIDES, (names[0], names[-1]), strict=True)
-        for record_id, version, mark in pairs.select(f"{side}_id", f"{side}_version", f"{side}_mark").iter_rows()
+        for row in _with_tables(pairs).select(f"{side}_{part}" for part in _PARTS).iter_rows()
     ]
+
+
+def _with_tables(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.with_columns(pl.lit(None, pl.String).alias(c) for c in OF_PAIRS.values() if c not in pairs.columns)
+
+
+def _end(only: str, names: list[str], stated: str | None, shown: str, version: str | None, mark: str | None) -> End:
+    """`only` is the table that the end must be in, unless there are several: then it is `stated`, or starts the id."""
+    if stated:
+        return only or stated, shown.removeprefix(stated + MARK), version, mark
+    name, found, own = shown.partition(MARK)
+    if not only and found and (name in names or version in (None, UNKNOWN)):
+        return name, own, version, mark
+    return only, shown, version, mark
 
 
 def is_bare(end: End) -> bool:
@@ -48,19 +64,19 @@ def is_bare(end: End) -> bool:
 def by_current_ids(recogniser: Recogniser, pairs: pl.DataFrame) -> pl.DataFrame:
     """The pairs with today's ids in place of their marks, and with their `STATUS`.
 
-    A record that is not in the tables gets an id that no table has, and that is the same for all its marks. Within one
-    table, the lower id comes first.
+    A record that is not in the tables gets an id that no table has, and that is the same for all its marks. Unless two
+    tables are linked, the lower id comes first.
     """
     ends, first = ends_of(recogniser, pairs), next(iter(recogniser.ledgers))
-    places, rows = recogniser.places(ends), []
+    places, linking, rows = recogniser.places(ends), recogniser.linking, []
     status: str | None
     for n, label in enumerate(pairs["label"] if "label" in pairs.columns else [None] * len(pairs)):
         both = [(ends[at], places[at]) for at in (n, n + len(pairs))]
         tables = [place.table if place else end[0] for end, place in both]
         found = [place for _, place in both if place and place.row >= 0]
         ids = [_current_id(recogniser, *each) for each in both]
-        ids = sorted(ids) if len(recogniser.ledgers) == 1 else ids[:: 1 if tables[0] == first else -1]
-        if len(found) + sum(is_bare(end) for end, _ in both) < 2 or len(set(tables)) < len(recogniser.ledgers):
+        ids = ids[:: 1 if tables[0] == first else -1] if linking else sorted(ids)
+        if len(found) + sum(is_bare(end) for end, _ in both) < 2 or (linking and tables[0] == tables[1]):
             status = GONE
         elif any(place.doubtful for place in found):
             status = DOUBTFUL
@@ -68,7 +84,7 @@ def by_current_ids(recogniser: Recogniser, pairs: pl.DataFrame) -> pl.DataFrame:
             status = EDITED if len(found) == 2 and bears_on(recogniser, label, (found[0], found[1])) else None
         rows.append((*ids, status))
     located = pl.DataFrame(rows, dict.fromkeys([*IDS, STATUS], pl.String), orient="row")
-    return with_marks(pairs).drop(MARKS).with_columns(located)
+    return with_marks(pairs).drop(*MARKS, *OF_PAIRS.values(), strict=False).with_columns(located)
 
 
 def marked(recogniser: Recogniser, pairs: pl.DataFrame, again: bool = False, last_try: bool = True) -> pl.DataFrame:
@@ -77,28 +93,32 @@ def marked(recogniser: Recogniser, pairs: pl.DataFrame, again: bool = False, las
     A record that is not in the tables is left as it is, for other tables to be tried, unless this is the last try.
     """
     ends = ends_of(recogniser, pairs := with_marks(pairs))
-    wanted = [end for end in dict.fromkeys(ends) if again or is_bare(end) or is_format_1(end[2])]
+    renamed = {end[0] for end in ends} - recogniser.ledgers.keys()
+    wanted = [end for end in dict.fromkeys(ends) if again or is_bare(end) or is_format_1(end[2]) or end[0] in renamed]
     if not wanted:
         return pairs
     places = dict(zip(wanted, recogniser.places(wanted), strict=True)) | _by_id(recogniser, filter(is_bare, wanted))
-    stored: dict[End, tuple[str, str | None, str | None]] = {}
+    stored: dict[End, End] = {}
     for end, place in places.items():
         if place and (last_try or (place.row >= 0 and not place.doubtful)):
-            stored[end] = _stored(recogniser, end, place)
+            stored[end] = place.table, *_stored(recogniser, end, place)
         elif last_try and is_bare(end):
-            stored[end] = end[1], UNKNOWN, end[1]
-    rows = [stored.get(end, end[1:]) for end in ends]
+            stored[end] = end[0], end[1], UNKNOWN, end[1]
+    rows = [stored.get(end, end) for end in ends]
     for side, half in zip(SIDES, (rows[: len(pairs)], rows[len(pairs) :]), strict=True):
-        schema = {f"{side}_{part}": pl.String for part in ("id", "version", "mark")}
+        schema = {f"{side}_{part}": pl.String for part in _PARTS}
         pairs = pairs.with_columns(pl.DataFrame(half, schema, orient="row"))
-    return pairs
+    if not recogniser.several:
+        return pairs.drop(OF_PAIRS.values())
+    return qualified(pairs.with_columns(pl.col(OF_PAIRS.values()).replace("", None)))
 
 
 def with_sheet_marks(recogniser: Recogniser, sheet: pl.DataFrame) -> pl.DataFrame:
     """A sheet of questions whose answers can be imported whatever has become of the tables by then."""
-    marks = marked(recogniser, sheet.select(IDS))
+    ids = (qualified(sheet) if recogniser.several else sheet).select(IDS)
+    marks = marked(recogniser, ids)
     ends = (marks[f"{side}_version"] + " " + marks[f"{side}_mark"] for side in SIDES)
-    return sheet.with_columns(exact_ids(sheet["left_id"], sheet["right_id"], *ends))
+    return sheet.with_columns(exact_ids(ids["left_id"], ids["right_id"], *ends))
 
 
 def share_secrets(recogniser: Recogniser, folder: Path, frames: Iterable[pl.DataFrame]) -> None:
@@ -145,17 +165,18 @@ def for_tables(
 ) -> pl.DataFrame:
     """Labels by the ids of these tables, where there is no project. They are checked if `where` names their source."""
     if not with_marks(labels).select(pl.any_horizontal(pl.col(MARKS).is_not_null().any())).item():
-        return labels.drop(MARKS, strict=False)
+        return labels.drop(*MARKS, *OF_PAIRS.values(), strict=False)
     recogniser = Recogniser(advance({}, tables), file and file.parent / VERSIONS, ignored)
     return by_current_ids(recogniser, check_given(recogniser, labels, where) if where else labels)
 
 
 def _current_id(recogniser: Recogniser, end: End, place: Place | None) -> str:
     if place is None:
-        return end[1] if is_bare(end) else f"\0{end[2]} {end[1]}"
+        return record_id(end[0] if recogniser.several else None, end[1]) if is_bare(end) else f"\0{end[2]} {end[1]}"
     if place.row < 0:
         return f"\0{place.mark.key or place.mark.hash}"
-    return recogniser.ledgers[place.table].rows.ids[place.row]
+    ledger = recogniser.ledgers[place.table]
+    return record_id(ledger.short_name, ledger.rows.ids[place.row])
 
 
 def _by_id(recogniser: Recogniser, ends: Iterable[End]) -> dict[End, Place | None]:

@@ -43,6 +43,15 @@ class Recogniser:
         self._places: dict[End, Place | None] = {}
         self._tried: set[str] = set()
 
+    @property
+    def several(self) -> bool:
+        """Whether the tables have short names, so that a record is `NAME:ID`."""
+        return any(ledger.short_name for ledger in self.ledgers.values())
+
+    @property
+    def linking(self) -> bool:
+        return len(self.ledgers) == 2 and not self.several
+
     @cached_property
     def files(self) -> dict[str, VersionFile]:
         return read_version_files(self.folder) if self.folder else {}
@@ -124,6 +133,8 @@ class Recogniser:
                 break
         # The tables may have been swapped. It takes most of the sample to show that.
         name = name if 2 * np.count_nonzero(search.at >= 0) > len(before) else table
+        if name not in searches:  # a table that is no longer one of these
+            return
         found = dict(
             zip(
                 sorted(rows),

@@ -35,7 +35,7 @@ def conclude(project: Project, audited: bool) -> Conclusion:
     with project.locked():
         driver = Driver(project, open_settings(project).params)
         if audited:
-            return _of_audit(driver.fetch("audit"), driver.fetch("labels"), len(driver.recogniser.ledgers) == 2)
+            return _of_audit(driver.fetch("audit"), driver.fetch("labels"), driver.recogniser.linking)
         driver.reach("evaluate", kept=("evaluate",))
         return Conclusion([Statement(f"{headline(driver.fetch('evaluate').metrics)}.")])
 

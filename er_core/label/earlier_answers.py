@@ -30,6 +30,6 @@ class EarlierAnswers:
     @cached_property
     def _texts(self) -> pl.Series:
         originals = self._originals
-        ends = zip(originals.records.ends(self.answers.pairs), (originals.tables[0], originals.tables[-1]), strict=True)
-        columns = [each for rows, table in ends for each in (originals.ids(rows), *table.values[originals.place[rows]])]
+        ends = originals.records.ends(self.answers.pairs)
+        columns = [*map(originals.ids, ends), *(originals.under(h, rows) for rows in ends for h in originals.headings)]
         return tokenise(pl.select(pl.concat_str(map(pl.lit, columns), separator=" ", ignore_nulls=True)).to_series())

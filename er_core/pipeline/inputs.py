@@ -7,6 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from er_core.core.labels import all_ids
+from er_core.core.record_names import OF_PAIRS, OF_RECORDS, unqualified
 from er_core.core.records import Schema, Table
 from er_core.errors import UserError
 from er_core.match.interface import matcher_named
@@ -19,8 +21,20 @@ from er_core.runtime import store
 
 def checked_truth(truth: pl.DataFrame, tables: Sequence[Table], where: str) -> pl.DataFrame:
     """Refuse a truth that is for other tables. It may name some unknown ids, but not only unknown ones."""
+    beside = OF_RECORDS if "entity" in truth.columns else OF_PAIRS
+    if tables[0].short_name:
+        if len(truth) and not all(truth[column].is_in(all_ids(tables).implode()).any() for column in beside):
+            names = ", ".join(table.short_name for table in tables)
+            raise UserError(
+                f"{where} names no record of the tables. Give it the columns table, id and entity, where a table is "
+                f"one of {names}, and check `--id`."
+            )
+        return truth.drop(beside.values(), strict=False)
+    truth = unqualified(truth, beside).drop(beside.values(), strict=False)
     if len(tables) == 2 and "entity" in truth.columns:
         raise UserError(f"{where} gives the entities of one table. The truth for linking has left_id,right_id.")
+    if "entity" in truth.columns and truth["id"].is_duplicated().any():
+        raise UserError(f"{where} gives the entities of several tables. Give those tables, or a truth for this one.")
     columns = {"id": tables[0]} if "entity" in truth.columns else {"left_id": tables[0], "right_id": tables[-1]}
     for column, table in columns.items():
         if len(truth) and not truth[column].is_in(table.ids.implode()).any():
@@ -55,8 +69,9 @@ def _check_schema(schema: Schema) -> None:
     types = {f"{field.kind}:{field.style}".removesuffix(":") for field in fields}
     texts = [text for field in fields for names in field.columns for text in (field.name, *names)]
     texts += [term for group in schema.synonyms for term in group]
+    widths = [{len(schema.names)}] if schema.names else [{2}] if schema.swapped else [{1}, {2}]
     if (
-        {len(field.columns) for field in fields} not in ([{2}] if schema.swapped else [{1}, {2}])
+        {len(field.columns) for field in fields} not in widths
         or len({field.name for field in fields}) < len(fields)
         or not all(isinstance(group, tuple) and group for group in schema.synonyms)
         or not types <= set(TYPES)

@@ -41,11 +41,13 @@ def _from_project(folder: Path) -> Task:
     evidence = [
         replace(t, values=pl.DataFrame([column for column in t.values if column.name not in ignored])) for t in tables
     ]
-    by_side = dict(zip(sides, tables, strict=True))
+    by_side, several = dict(zip(sides, tables, strict=True)), bool(tables[0].short_name)
     files = (folder / part / "labels.csv" for part in ("results", "data"))
     labels, splits = [_still_valid(file, by_side) for file in files if file.is_file()], {}
     if labels:
-        splits["train"] = pl.concat(labels).filter(pl.struct(pair_key(len(tables) == 2)).is_last_distinct())
+        splits["train"] = pl.concat(labels).filter(
+            pl.struct(pair_key(len(tables) == 2 and not several)).is_last_distinct()
+        )
     return Task(folder.resolve().name, folder.resolve().name, tuple(evidence), None, splits)
 
 

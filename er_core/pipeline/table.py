@@ -75,7 +75,7 @@ _ALL = (
         "Reading the columns",
         "pipeline.stages.preparing:validate",
         ("tables", "model", "synonyms"),
-        ("columns",),
+        ("columns", "task", "duplicate_free"),
     ),
     Stage(
         "block",

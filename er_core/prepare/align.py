@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from er_core.core.arrays import Bools, Floats
+from er_core.core.arrays import Bools, Floats, Ints
 from er_core.core.records import Synonyms
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column
@@ -41,7 +41,7 @@ def align(
     paired even if their values have nothing in common.
     """
     # Ties go to the first column of the first table, so both are put in an order that their values decide.
-    orders = [sorted((_signature(column), name) for name, column in table.items()) for table in (left, right)]
+    orders = [sorted((signature(column), name) for name, column in table.items()) for table in (left, right)]
     turn = slice(None, None, -1 if [s for s, _ in orders[1]] < [s for s, _ in orders[0]] else 1)
     names = [[name for _, name in order] for order in orders[turn]]
     profiles = [
@@ -64,12 +64,28 @@ def align(
     return [tuple(tuple(own[c] for c in g) for own, g in zip(names, group, strict=True))[turn] for group in groups]
 
 
+def pair_up(profiles: Profiles, by_value: Floats, names: Sequence[Sequence[str]], stands_for: Ints) -> list[Members]:
+    """The groups of two lists of columns, where several columns stand for each of the first list's.
+
+    `by_value` and the first `names` are of those, and `stands_for` has, in order, the column that each stands for.
+    """
+    starts = np.flatnonzero(np.diff(stands_for, prepend=-1))
+    by_value, scores = (np.maximum.reduceat(each, starts) for each in (by_value, _scores(by_value, names)))
+    groups = _group(profiles, by_value, scores)
+    return groups + _guess(profiles, groups)
+
+
+def is_meaningful(name: str) -> bool:
+    return not _GENERIC_NAME.fullmatch(_plain(name))
+
+
 def same_name(one: str, other: str) -> bool:
     """Whether two names are equal but for case and marks, and mean something."""
-    return _plain(one) == _plain(other) and not _GENERIC_NAME.fullmatch(_plain(one))
+    return _plain(one) == _plain(other) and is_meaningful(one)
 
 
-def _signature(column: Column) -> int:
+def signature(column: Column) -> int:
+    """A hash of a column's values, whatever their order."""
     return int(column.hashes[column.codes].sum())
 
 

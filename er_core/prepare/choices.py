@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
+from er_core.core.record_names import MARK
 from er_core.core.records import Schema, Table
 from er_core.errors import UserError
 from er_core.prepare.column_options import TYPES, ColumnOptions
@@ -26,7 +28,9 @@ def check_choices(tables: Sequence[Table], options: ColumnOptions) -> list[Group
     groups = []
     for entry in options.align:
         group = parse_group(entry, tables)
-        if group is None:
+        if group is None and tables[0].short_name:
+            mistakes.append(f"align: {entry!r} should name columns of the tables, as in crm:name=web:first+last")
+        elif group is None:
             mistakes.append(f"align: {entry!r} needs two tables, and the form LEFT=RIGHT or LEFT=FIRST+SECOND")
         else:
             groups.append(group)
@@ -42,8 +46,10 @@ def check_choices(tables: Sequence[Table], options: ColumnOptions) -> list[Group
     return groups
 
 
-def check_schema(tables: Sequence[Table], schema: Schema) -> None:
-    """Refuse tables that lack what a saved model reads."""
+def schema_for(tables: Sequence[Table], schema: Schema) -> Schema:
+    """A saved model's schema for these tables, which may come in another order. They must have its columns."""
+    if (names := tuple(table.short_name for table in tables if table.short_name)) or schema.names:
+        schema = _by_name(schema, names)
     if len(schema.fields[0].columns) != len(tables):
         made, wanted = ("link two tables", "dedupe") if len(tables) == 1 else ("deduplicate one table", "link")
         raise UserError(f"The model was made to {made}. Give --model one that `er {wanted}` saved.")
@@ -55,16 +61,49 @@ def check_schema(tables: Sequence[Table], schema: Schema) -> None:
         if column not in table.values.columns
     ]
     _report(mistakes, tables)
+    return schema
+
+
+def _by_name(schema: Schema, names: tuple[str, ...]) -> Schema:
+    if not schema.names:
+        raise UserError("The model was made for one table or two, and not for several. Leave the model out.")
+    if sorted(names) != sorted(schema.names):
+        raise UserError(
+            f"The model was made for the tables {', '.join(schema.names)}. "
+            "Give each of those, as NAME=PATH, or leave the model out."
+        )
+    places = [schema.names.index(name) for name in names]
+    fields = tuple(replace(field, columns=tuple(field.columns[n] for n in places)) for field in schema.fields)
+    return replace(schema, fields=fields, keys=tuple(schema.keys[n] for n in places), names=names)
 
 
 def parse_group(entry: str, tables: Sequence[Table]) -> Group | None:
     """Parse `LEFT=RIGHT`. A name may itself hold `=` or `+`, so the reading with the fewest unknown columns wins."""
+    if tables[0].short_name:
+        return _parse_among_several(entry, tables)
     if len(tables) != 2:
         return None
     left, right = (table.values.columns for table in tables)
     cuts = [place for place, character in enumerate(entry) if character == "="]
     readings = [(_names(entry[:cut], left), _names(entry[cut + 1 :], right)) for cut in cuts]
     return min(filter(any, readings), key=lambda r: len({*r[0]} - {*left}) + len({*r[1]} - {*right}), default=None)
+
+
+def _parse_among_several(entry: str, tables: Sequence[Table]) -> Group | None:
+    """Each term of `A=B+C=NAME:D` is for the table that it names, or else for every other one that has its columns."""
+    named: dict[str, tuple[str, ...]] = {}
+    found: dict[str, tuple[str, ...]] = {}
+    for term in filter(None, map(str.strip, entry.split("="))):
+        name, _, rest = term.partition(MARK)
+        readings = {table.short_name: (_names(term, table.values.columns), table) for table in tables}
+        fits = {n: names for n, (names, table) in readings.items() if names and {*names} <= {*table.values.columns}}
+        if not fits and name in readings and name not in named and rest:
+            named[name] = _names(rest, readings[name][1].values.columns)
+        elif not fits:
+            return None
+        found = fits | found
+    group = tuple((found | named).get(table.short_name, ()) for table in tables)
+    return group if "=" in entry and any(group) else None
 
 
 def _names(text: str, columns: Sequence[str]) -> tuple[str, ...]:

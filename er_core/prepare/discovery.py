@@ -1,13 +1,14 @@
-"""Work out the fields of one table or two: set the row keys aside, align the columns, and keep those that count."""
+"""Work out the fields of the tables: set the row keys aside, align the columns, and keep those that count."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
 
-from er_core.core.records import Field, Synonyms, Table
+from er_core.core.records import Field, Synonyms, Table, is_shared
 from er_core.errors import UserError
 from er_core.prepare.align import align
+from er_core.prepare.align_several import align_several
 from er_core.prepare.choices import Group, check_choices
 from er_core.prepare.column_options import ColumnOptions
 from er_core.prepare.columns import Column, encode
@@ -28,7 +29,7 @@ def discover(
         aligned = _groups(tables, given, options, synonyms)[0] if len(tables) > 1 else []
         tables, given = _only(tables, aligned, options.only)
     groups, keys, sides = _groups(tables, given, options, synonyms)
-    if options.only and not any(map(all, groups)):
+    if options.only and not any(map(is_shared, groups)):
         raise _no_partner(options.only)
     return [field_of(group, [side.columns for side in sides], options.types) for group in groups], keys, sides
 
@@ -46,6 +47,8 @@ def _groups(
         given = [*given, position]
     if len(tables) == 1:
         groups = [*given, *(((name,),) for name in sides[0].columns if not any(name in group[0] for group in given))]
+    elif tables[0].short_name:
+        groups = align_several([side.columns for side in sides], given, synonyms)
     else:
         shared = shared_keys(columns, keys, [side.columns for side in sides], given) if any(keys) else []
         if shared:
@@ -65,7 +68,7 @@ def _only(tables: Sequence[Table], aligned: Sequence[Group], only: Sequence[str]
     groups = [
         tuple(tuple(name for name in names if name in only) or names for names in group)
         for group in aligned
-        if all(group) and any(name in only for names in group for name in names)
+        if is_shared(group) and any(name in only for names in group for name in names)
     ]
     narrowed = []
     for side, table in enumerate(tables):

@@ -8,7 +8,8 @@ import polars as pl
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.records import Field, Records, Schema, Synonyms, Table
-from er_core.prepare.choices import check_schema
+from er_core.prepare.align_several import content_order
+from er_core.prepare.choices import schema_for
 from er_core.prepare.column_options import ColumnOptions
 from er_core.prepare.columns import Column, encode, merged
 from er_core.prepare.discovery import discover
@@ -29,11 +30,15 @@ class _Cells:
 
 @dataclass(frozen=True)
 class _Numbered:
-    """One table's records in order: a distinct row of each and its `content`. `record` is that of each distinct row."""
+    """One table's records in order: a distinct row of each and its `content`.
+
+    `record` is that of each distinct row, and `bag` the hash that the records are sorted by.
+    """
 
     first: Ints
     content: Ints
     record: Ints
+    bag: Ints
 
 
 def prepare(
@@ -42,17 +47,19 @@ def prepare(
     schema: Schema | None = None,
     synonyms: Synonyms = (),
 ) -> Records:
-    """The records of one table or two. The order of rows, columns and tables changes nothing but the fields' names.
+    """The records of the tables. The order of rows, columns and tables changes nothing but the fields' names.
 
     A saved model's `schema` is used as it is, in place of the options and the synonyms.
     """
+    names = tuple(table.short_name for table in tables if table.short_name)
     if schema is None:
         fields, keys, sides = discover(tables, options, synonyms)
     else:
-        check_schema(tables, schema)
+        schema = schema_for(tables, schema)
         synonyms = schema.synonyms
         fields, sides = list(schema.fields), [_read_by(schema, table, n) for n, table in enumerate(tables)]
-    cells = [_normalised(field, sides, synonyms) for field in fields]
+    turns = content_order([side.columns for side in sides]) if names else list(range(len(tables)))
+    cells = [_normalised(field, sides, synonyms, turns) for field in fields]
     bags = [unordered_hash((each[n].column for each in cells), side.height) for n, side in enumerate(sides)]
     if schema is None:
         order = _field_order(fields, cells, sides, bags)
@@ -60,9 +67,9 @@ def prepare(
     numbered = [_number([each[n].column for each in cells], bag) for n, bag in enumerate(bags)]
     if schema is None:
         sizes = [(len(own.first), int(own.content.sum())) for own in numbered]
-        swapped = sizes[-1] < sizes[0]
-        schema = Schema(named(fields, int(swapped)), swapped, keys, synonyms)
-    return _assemble(schema, tables, sides, cells, numbered)
+        swapped = sizes[-1] < sizes[0] and not names
+        schema = Schema(named(fields, int(swapped)), swapped, keys, synonyms, names)
+    return _assemble(schema, tables, sides, cells, numbered, [1, 0] if schema.swapped else turns)
 
 
 def _read_by(schema: Schema, table: Table, number: int) -> DistinctRows:
@@ -70,14 +77,18 @@ def _read_by(schema: Schema, table: Table, number: int) -> DistinctRows:
     return DistinctRows.of(encode(table, used), len(table.ids))
 
 
-def _normalised(field: Field, sides: Sequence[DistinctRows], synonyms: Synonyms) -> list[_Cells]:
-    """A value of which normalising leaves nothing, such as the date 9999-12-31, is a blank like any other."""
-    columns = [merged([s.columns[n] for n in names], s.height) for names, s in zip(field.columns, sides, strict=True)]
+def _normalised(field: Field, sides: Sequence[DistinctRows], synonyms: Synonyms, turns: Sequence[int]) -> list[_Cells]:
+    """The field in each table. They are read in the order of `turns`: the first sets that of a position's axes.
+
+    A value of which normalising leaves nothing, such as the date 9999-12-31, is a blank like any other.
+    """
+    columns = [merged([sides[t].columns[n] for n in field.columns[t]], sides[t].height) for t in turns]
     read = normalise_with(synonyms, [c.values for c in columns], [c.counts for c in columns], field.kind, field.style)
-    return [
+    cells = [
         _Cells(replace(column, values=text, hashes=column.hashes * text.is_not_null().to_numpy()), numbers)
         for column, (text, numbers) in zip(columns, read, strict=True)
     ]
+    return [cells[turn] for turn in np.argsort(turns)]
 
 
 def _field_order(
@@ -101,7 +112,7 @@ def _number(columns: Sequence[Column], bag: Ints) -> _Numbered:
     order = np.argsort(bag[first], kind="stable")
     number = np.empty(len(order), np.int32)
     number[order] = np.arange(len(order))
-    return _Numbered(first[order], content[order], number[record])
+    return _Numbered(first[order], content[order], number[record], bag[first[order]])
 
 
 def _assemble(
@@ -110,9 +121,10 @@ def _assemble(
     sides: Sequence[DistinctRows],
     cells: Sequence[Sequence[_Cells]],
     numbered: Sequence[_Numbered],
+    order: Sequence[int],
 ) -> Records:
-    order = [1, 0] if schema.swapped else list(range(len(tables)))
-    split, content = len(numbered[order[0]].first), np.concatenate([numbered[n].content for n in order])
+    starts = np.cumsum([0, *(len(numbered[n].first) for n in order)]).tolist()
+    content = np.concatenate([numbered[n].content for n in order])
     text, numbers = {}, np.empty((len(content), len(schema.fields)))
     for place, (field, own) in enumerate(zip(schema.fields, cells, strict=True)):
         columns = {n: own[n].column.take(numbered[n].first) for n in order}
@@ -120,12 +132,18 @@ def _assemble(
         numbers[:, place] = np.concatenate([own[n].numbers[column.codes] for n, column in columns.items()])
     rows = pl.concat(
         pl.DataFrame(
-            {"id": tables[n].ids, "hash": row_hashes(tables[n]), "record": numbered[n].record[sides[n].of_row]}
+            {"id": tables[n].record_ids, "hash": row_hashes(tables[n]), "record": numbered[n].record[sides[n].of_row]}
         )
         .select(pl.lit(n, pl.Int8).alias("table"), "id", "hash", pl.col("record") + start)
         .sort("record", "id")
-        for n, start in zip(order, (0, split), strict=False)
+        for n, start in zip(order, starts, strict=False)
     )
-    values = pl.DataFrame(text)
+    values, split = pl.DataFrame(text), starts[1]
+    if schema.names:  # mixed, so that any stretch of records is a fair sample of them
+        mixed = np.argsort(np.concatenate([numbered[n].bag for n in order]), kind="stable")
+        number = np.empty(len(mixed), np.int32)
+        number[mixed] = np.arange(len(mixed))
+        rows = rows.with_columns(record=number[rows["record"].to_numpy()]).sort("record", maintain_order=True).rechunk()
+        values, numbers, content, split = values[mixed], numbers[mixed], content[mixed], len(mixed)
     said = pl.Series("content", content * ~say_too_little(values)).replace(0, None)
     return Records(schema, rows, values, numbers, said, split)

@@ -49,8 +49,8 @@ class Originals:
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The tables' files, without their folders."""
-        return tuple(PureWindowsPath(table.name).name for table in self.tables)
+        """The tables' short names, or else their files without the folders."""
+        return tuple(table.short_name or PureWindowsPath(table.name).name for table in self.tables)
 
     @cached_property
     def table_of(self) -> Ints:
@@ -61,7 +61,7 @@ class Originals:
         """Where each row stands in its own table."""
         place = np.empty(len(self.table_of), np.int64)
         for number, table in enumerate(self.tables):
-            own = pl.DataFrame({"id": table.ids}).with_row_index("place")
+            own = pl.DataFrame({"id": table.record_ids}).with_row_index("place")
             ids = self.ids(rows := self._rows[number]).to_frame()
             place[rows] = ids.join(own, on="id", maintain_order="left")["place"].to_numpy()
         return place
@@ -120,7 +120,11 @@ class Originals:
         return rows
 
     def row_of(self, table: int, record_id: str) -> int:
-        found = np.flatnonzero((self.records.rows["id"] == record_id).to_numpy() & (self.table_of == table))
+        """Among several tables the id is `NAME:ID`, and `table` plays no part."""
+        names, named = self.records.schema.names, (self.records.rows["id"] == record_id).to_numpy()
+        found = np.flatnonzero(named if names else named & (self.table_of == table))
+        if names and not len(found):
+            raise UserError(f"There is no record {record_id!r}. Write it as NAME:ID, with one of: {', '.join(names)}.")
         if not len(found):
             raise UserError(f"{self.tables[table].name} has no record with the id {record_id!r}. Check it.")
         return int(found[0])
@@ -139,10 +143,14 @@ class Originals:
         values = self.tables[self.table_of[row]].values.row(int(self.place[row]))
         return " · ".join(filter(None, values))[:_BRIEF].rstrip(" ·")
 
-    def under(self, heading: Heading, table: int) -> pl.Series:
-        """What each row of a table says under a heading, in the user's order."""
-        values = self.tables[table].values
-        return joined([values[name].alias("") for name in heading.columns[table]], len(values))
+    def under(self, heading: Heading, rows: Ints) -> pl.Series:
+        """What these rows say under a heading, whichever tables they are from."""
+        of_table = [np.flatnonzero(self.table_of[rows] == number) for number in range(len(self.tables))]
+        parts = [
+            joined([table.values[name].alias("").gather(self.place[rows[own]]) for name in names], len(own)).alias("")
+            for table, names, own in zip(self.tables, heading.columns, of_table, strict=True)
+        ]
+        return pl.concat(parts).gather(np.argsort(np.concatenate(of_table)))
 
     def lines(self, rows: Sequence[int]) -> list[Line]:
         """These rows side by side. A heading under which they are all blank is left out."""

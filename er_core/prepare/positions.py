@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Floats
+from er_core.core.records import is_shared
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column
 from er_core.prepare.text import tokenise
@@ -23,13 +24,13 @@ _SAMPLE = 500
 def find_positions(
     tables: Sequence[Mapping[str, Column]], by_hand: Sequence[Group], typed: Collection[str]
 ) -> Group | None:
-    """The columns that hold a position in each table, if all have one. Some table must give it to three decimals.
+    """The columns that hold a position in each table, if it is shared. Some table must give it to three decimals.
 
     Columns that the user has aligned or typed are left alone.
     """
     chosen = {*typed, *(name for group in by_hand for names in group for name in names)}
     found = [_position_in({name: column for name, column in table.items() if name not in chosen}) for table in tables]
-    if all(names for names, _ in found) and max(decimals for _, decimals in found) >= 3:
+    if is_shared([names for names, _ in found]) and max(decimals for _, decimals in found) >= 3:
         return tuple(names for names, _ in found)
     return None
 

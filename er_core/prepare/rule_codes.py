@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Ints
-from er_core.core.records import Records, Schema, Table
+from er_core.core.records import Records, Schema, Table, is_shared
 from er_core.core.rules import ANY, NO_RULES, NONE, Rule, Rules
 from er_core.errors import UserError
 from er_core.prepare.choices import Group, parse_group
-from er_core.prepare.columns import Column, encode, merged
+from er_core.prepare.columns import Column, encode, joined, merged
 from er_core.prepare.originals import Originals
 from er_core.prepare.schema import field_of
 from er_core.prepare.synonyms import normalise_with
@@ -43,15 +43,16 @@ def _rule(kind: Any, entry: str, tables: Sequence[Table], schema: Schema) -> Rul
 
 def _parts(entry: str, tables: Sequence[Table], schema: Schema) -> tuple[Group, ...]:
     """The columns of each value that `A+B` or `A+B=C+D` compares. Parts of one field, as of a name, make one value."""
-    if any(entry in table.values.columns for table in tables) or ("=" in entry and len(tables) == 2):
+    if any(entry in table.values.columns for table in tables) or ("=" in entry and len(tables) > 1):
         group = _columns(entry, tables, schema)
-        pairwise = len({len(names) for names in group}) == 1
-        return tuple(tuple((name,) for name in names) for names in zip(*group, strict=True)) if pairwise else (group,)
+        if len(counts := {len(names) for names in group if names}) > 1:
+            return (group,)
+        return tuple(tuple(names[part : part + 1] for names in group) for part in range(counts.pop()))
     names = [name.strip() for name in entry.split("+")]
     wholes = [
         field.columns
         for field in schema.fields
-        if all(field.columns) and any(len(own) > 1 and {*own} <= {*names} for own in field.columns)
+        if field.shared and any(len(own) > 1 and {*own} <= {*names} for own in field.columns)
     ]
     rest = [name for name in names if not any(name in own for whole in wholes for own in whole)]
     return (*wholes, *(_columns(name, tables, schema) for name in rest))
@@ -60,17 +61,21 @@ def _parts(entry: str, tables: Sequence[Table], schema: Schema) -> tuple[Group, 
 def _columns(entry: str, tables: Sequence[Table], schema: Schema) -> Group:
     has = [entry in table.values.columns for table in tables]
     if any(has):
-        fields = [field.columns for field in schema.fields if (entry,) in field.columns and all(field.columns)]
+        fields = [field.columns for field in schema.fields if (entry,) in field.columns and field.shared]
         if all(has) and all(entry in names for columns in fields for names in columns):
             return ((entry,),) * len(tables)
         if len(fields) == 1:
             return fields[0]
+        if schema.names and not fields:
+            return tuple((entry,) if has_it else () for has_it in has)
         example = f"{entry}=COLUMN" if has[0] else f"COLUMN={entry}"
         cause = f"cannot tell which column of the other table goes with it. Name both, as in {example}"
     else:
         group = parse_group(entry, tables)
-        if group and all(
-            names and {*names} <= {*table.values.columns} for names, table in zip(group, tables, strict=True)
+        if (
+            group
+            and is_shared(group)
+            and all({*names} <= {*table.values.columns} for names, table in zip(group, tables, strict=True))
         ):
             return group
         cause = "names a column that is not there, or the ids. Name another"
@@ -80,17 +85,22 @@ def _columns(entry: str, tables: Sequence[Table], schema: Schema) -> Group:
 
 def _codes(rule: Rule, originals: Originals, types: Mapping[str, str]) -> Ints:
     text = _comparable(rule.columns, originals, types)
-    return text.rank("dense").cast(pl.Int32).fill_null(NONE if rule.kind == "must_agree" else ANY).to_numpy()
+    codes = text.rank("dense").cast(pl.Int32).fill_null(NONE if rule.kind == "must_agree" else ANY).to_numpy()
+    # Among several tables, a rule does not bind one that has no such column.
+    return codes * np.array([bool(names) for names in rule.columns])[originals.table_of]
 
 
 def _keys(rule: Rule, originals: Originals, types: Mapping[str, str]) -> Ints:
     """A number from 1 for each combination of the rule's values, and 0 where any of its columns is blank."""
     values = []
     for part in rule.parts:
-        sides = zip(_rows(part, originals), _order(originals), strict=True)
-        written = pl.concat(
-            pl.select(pl.concat_str([side[name].cells() for name in part[n]], separator=" ")).to_series()
-            for side, n in sides
+        written = originals.by_row(
+            [
+                pl.select(pl.concat_str([side[name].cells() for name in names], separator=" ")).to_series()
+                if names
+                else joined([], len(table.ids))
+                for side, names, table in zip(_encoded(part, originals), part, originals.tables, strict=True)
+            ]
         )
         # Marks are part of an email address: j.smith@ and jsmith@ may be two people.
         text = written.str.to_lowercase().zip_with(written.str.contains("@"), _comparable(part, originals, types))
@@ -108,17 +118,16 @@ def _comparable(group: Group, originals: Originals, types: Mapping[str, str]) ->
     if field := next((field for field in records.schema.fields if field.columns == group), None):
         text = records.text[field.name].alias("").gather(records.record_of_row)
     else:
-        sides = _rows(group, originals)
-        field = field_of(tuple(group[number] for number in _order(originals)), sides, types)
-        heights = [len(originals.tables[number].ids) for number in _order(originals)]
+        sides = _encoded(group, originals)
+        field = field_of(group, sides, types)
         columns = [
-            merged([side[name] for name in names], height)
-            for side, names, height in zip(sides, field.columns, heights, strict=True)
+            merged([side[name] for name in names], len(table.ids))
+            for side, names, table in zip(sides, group, originals.tables, strict=True)
         ]
         read = normalise_with(
             records.schema.synonyms, [c.values for c in columns], [c.counts for c in columns], field.kind, field.style
         )
-        text = pl.concat([text.gather(c.codes) for (text, _), c in zip(read, columns, strict=True)])
+        text = originals.by_row([text.gather(c.codes) for (text, _), c in zip(read, columns, strict=True)])
     if field.kind != "text":
         return text
     # A code is the same however its characters are grouped. A single point is kept, since it may be a decimal point.
@@ -126,17 +135,5 @@ def _comparable(group: Group, originals: Originals, types: Mapping[str, str]) ->
     return text.str.replace_all("[ .]", "").zip_with(grouped, text.str.replace_all(" ", "", literal=True))
 
 
-def _order(originals: Originals) -> list[int]:
-    """The tables in the order of the records."""
-    return [1, 0] if originals.records.schema.swapped else list(range(len(originals.tables)))
-
-
-def _rows(group: Group, originals: Originals) -> list[dict[str, Column]]:
-    """These columns of each table, with the tables and rows in the order of `records.rows`."""
-    return [
-        {
-            name: column.take(originals.place[originals.table_of == number])
-            for name, column in encode(originals.tables[number], group[number]).items()
-        }
-        for number in _order(originals)
-    ]
+def _encoded(group: Group, originals: Originals) -> list[dict[str, Column]]:
+    return [encode(table, names) for table, names in zip(originals.tables, group, strict=True)]

@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from er_core.core.pairs import IDS
+from er_core.core.record_names import unqualified
 from er_core.project.backup import back_up, restore
 from er_core.project.folder import Project
 from er_core.runtime.digests import digest_text
@@ -33,7 +34,7 @@ def rescue_lost_labels(project: Project, read: Callable[[Path], pl.DataFrame]) -
     same = [*IDS, "label", "time"]
     lost = read(copy).join(read(file), on=same, how="anti", nulls_equal=True, maintain_order="left")
     if len(lost):
-        text = lost.write_csv()
+        text = unqualified(lost).write_csv()
         aside = copy.with_name(f"lost-{datetime.now(UTC):%Y-%m-%d}-{digest_text(text)[:6]}.csv")
         write_file(aside, text)
         command = shlex.join(["er", "label", str(project.root), "--import", str(aside)])

@@ -11,6 +11,7 @@ import polars as pl
 from er_core.core.decisions import EntityDecision
 from er_core.core.labels import MARKS, NO_LABELS, STATUS, next_round, pair_key, with_marks, with_rounds
 from er_core.core.pairs import IDS
+from er_core.core.record_names import unqualified
 from er_core.identity.marked_pairs import by_current_ids, ends_of, marked, share_secrets
 from er_core.identity.recogniser import Recogniser
 from er_core.project.folder import Project
@@ -58,7 +59,7 @@ def import_labels(project: Project, recogniser: Recogniser, labels: pl.DataFrame
     A label with marks is about those records. One without is about today's, unless it was imported before. One that
     was stored before keeps its time, and gives way to a later answer.
     """
-    key, pair = pair_key(linking=len(recogniser.ledgers) == 2), ["one", "other"]
+    key, pair = pair_key(recogniser.linking), ["one", "other"]
 
     def latest(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(key).unique(pair, keep="last", maintain_order=True)
@@ -130,7 +131,7 @@ def _editing(project: Project) -> Iterator[list[pl.DataFrame]]:
         yield (parts := [stored])
         if len(parts) > 1 or parts[0] is not stored or not project["labels"].exists():
             parts[:] = [pl.concat(parts, how="diagonal_relaxed").cast(EMPTY.schema).rechunk()]
-            write_file(project["labels"], text := parts[0].write_csv())
+            write_file(project["labels"], text := unqualified(parts[0]).write_csv())
             _just_written.clear()
             _just_written[text.encode()] = parts[0]
         copy_labels(project)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Ints
+from er_core.core.record_names import record_ids
 from er_core.core.records import Records
 from er_core.identity.ledger import Ledger, advance
 from er_core.params import Params
@@ -44,7 +45,7 @@ def current_ledgers(project: Project, params: Params) -> tuple[dict[str, Ledger]
         ledgers = store.load(Ledgers, known[-1] / LEDGERS) if known and (known[-1] / LEDGERS).is_dir() else Ledgers({})
     if not has_tables(project, params) or ledgers.snapshots == digest(project["tables"]):
         return ledgers.tables, saved
-    return advance(ledgers.tables, load_tables(project, params), params.columns.ignore), False
+    return advance(ledgers.tables, load_tables(project, params.tables), params.columns.ignore), False
 
 
 def save_ledgers(project: Project, ledgers: Mapping[str, Ledger]) -> None:
@@ -64,7 +65,7 @@ def history_for(project: Project, ledgers: Mapping[str, Ledger], records: Record
     """What `publish` needs to give these records' entities their ids."""
     keys, contents = np.empty((2, len(records.rows)), np.uint64)
     for number, ledger in enumerate(ledgers.values()):
-        rows, places = rows_in(records, number, ledger.rows.ids)
+        rows, places = rows_in(records, number, record_ids(ledger.short_name, ledger.rows.ids))
         keys[rows], contents[rows] = ledger.keys[places], ledger.rows.first_keys(ledger.origin)[places]
     gone = np.concatenate([ledger.gone_keys for ledger in ledgers.values()])
     return History(keys, contents, gone, last_entities(project), *committed_ids(project))

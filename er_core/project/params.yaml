@@ -1,11 +1,18 @@
 # The settings of an er project. Edit them, then `er run` this folder. Your comments and changes are kept.
 format: 1
 
+# For several tables: link expects few duplicates within each, and dedupe any number. Null is link, or dedupe for one.
+task: null
+
 # Where the data comes from. A relative path starts at this folder. `er` copies each of these into data/, and the
 # stages read only the copies, so before a bare `dvc repro` take up changes with `er refresh`.
 # A table's path may be a pattern such as exports/*.csv. With a `query` it is an SQLite file, or env:NAME for the
 # database whose URL is in that variable. The other reading options are worked out from the file where they are null.
+# One table is `table`, and two to link are `left` and `right`. Several have names of your own, and a record is NAME:ID.
 tables:
+
+# Of several tables, those that have no duplicates of their own, such as [billing]. With null, they are found.
+duplicate_free: null
 
 # A matches.csv or entities.csv. Only the simulated labeller and the evaluation read it.
 truth:

@@ -36,7 +36,7 @@ def settled_recogniser(project: Project, params: Params) -> Recogniser:
     """The same, once every label has its marks and the ledgers are saved. The caller holds the project's lock."""
     restore(project)
     if not has_tables(project, params):
-        load_tables(project, params)  # raises the error that says what to do
+        load_tables(project, params.tables)  # raises the error that says what to do
     return _settled(project, params, *current_ledgers(project, params))
 
 
@@ -44,9 +44,9 @@ def settled_recogniser(project: Project, params: Params) -> Recogniser:
 def replacing_tables(project: Project, params: Params, tables: Mapping[str, Table], records: Records) -> Iterator[None]:
     """Follow the records from the snapshots into these tables, which the block then copies over the snapshots."""
     ledgers, earlier = current_ledgers(project, params)[0], {}
-    if has_tables(project, params):
+    if ledgers and all((project["tables"] / name).is_dir() for name in ledgers):
         # The ids of labels that were typed in are those of the tables that are about to be replaced.
-        earlier, before = load_tables(project, params), recogniser_of(project, params, ledgers)
+        earlier, before = load_tables(project, ledgers), recogniser_of(project, params, ledgers)
         pairs = [mark_labels(project, before, last_try=False), *mark_audit(project, before, last_try=False)]
         share_secrets(before, project["versions"], pairs)
         ledgers = before.learned()
@@ -58,7 +58,7 @@ def replacing_tables(project: Project, params: Params, tables: Mapping[str, Tabl
 
 
 def _hashes(records: Records, number: int, table: Table) -> Ints:
-    rows, places = rows_in(records, number, table.ids)
+    rows, places = rows_in(records, number, table.record_ids)
     hashes = np.empty(len(rows), np.uint64)
     hashes[places] = from_hex(records.rows["hash"].gather(rows))
     return hashes

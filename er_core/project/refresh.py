@@ -1,5 +1,6 @@
 """Bring a project up to date with what the user gave. Everything is checked before anything is written."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -53,7 +54,8 @@ def refreshed(
             for_tables(imported, by_side, labels, params.columns.ignore, str(labels))
         stored_labels(project)  # a mistake in that file shows before anything is written
         stale = [folder for folder, value in sources.copies.items() if not snapshots.is_copied(project, folder, value)]
-        if stale or settings.text or labels:
+        dropped = snapshots.dropped_tables(project, params)
+        if stale or dropped or settings.text or labels:
             with bar(STAGES["validate"].description):
                 values["validate"] = run_stage(STAGES["validate"], params, values.__getitem__)
             find_rules(tables, values["validate"].schema, params.rules.model_dump())
@@ -66,10 +68,13 @@ def refreshed(
         restore(project)
         write_scaffold(project, _inputs(project, params, labels))
         relocate(project)
-        replaced = any(folder.parent == project["tables"] for folder in stale)
+        replaced = bool(dropped) or any(folder.parent == project["tables"] for folder in stale)
         with replacing_tables(project, params, by_side, values["validate"]) if replaced else nullcontext():
-            for folder in stale:
+            # New tables first: until all are there, a run that follows a crash takes the others for the old ones.
+            for folder in sorted(stale, key=Path.exists):
                 snapshots.copy(project, folder, sources.copies[folder])
+            for folder in dropped:
+                shutil.rmtree(folder)
         schema = values["validate"].schema if "validate" in values else None
         draft_expectations(project, by_side, redraft, watched_columns(project, params, schema))
         if redraft:

@@ -32,7 +32,7 @@ def open_settings(project: Project) -> Settings:
 def change_settings(project: Project, changes: Mapping[str, Any], flags: Mapping[str, str] = {}) -> Settings:
     """The project's settings, or a new project's, with these values at their dotted keys. Nothing is written.
 
-    `flags` has, by those keys, what to call a value that is wrong.
+    `flags` has, by those keys, what to call a value that is wrong. Changes that give tables' paths give them all.
     """
     file = project["params"]
     if not project.exists():
@@ -42,6 +42,8 @@ def change_settings(project: Project, changes: Mapping[str, Any], flags: Mapping
         raise UserError(f"{file} has no `format` and `tables`, so it is not an er project's. Name another folder.")
     check_format(file, document["format"], FORMAT)
     before = _rewritten(document, "$\\{", "${")
+    if paths := {key.split(".")[1]: path for key, path in changes.items() if re.fullmatch(r"tables\..*\.path", key)}:
+        _name_tables(document, paths)
     for key, value in changes.items():
         *sections, name = key.split(".")
         node = document
@@ -58,6 +60,22 @@ def change_settings(project: Project, changes: Mapping[str, Any], flags: Mapping
         return Settings(params, None)
     _yaml().dump(document, text := io.StringIO())
     return Settings(params, text.getvalue())
+
+
+def _name_tables(document: dict[str, Any], paths: Mapping[str, str]) -> None:
+    """Leave just these tables, in this order. One that has a new name keeps the options that its file had."""
+    tables = document["tables"]
+    if not isinstance(tables, dict) or list(tables) == list(paths):
+        return
+    old = {name: tables.pop(name) for name in list(tables)}
+    by_path = {
+        str(file.get("path")): name for name, file in old.items() if isinstance(file, dict) and name not in paths
+    }
+    renamed = {by_path.pop(path): name for name, path in paths.items() if name not in old and path in by_path}
+    old |= {name: old[before] for before, name in renamed.items()}
+    tables.update({name: old.get(name, {}) for name in paths})
+    if isinstance(export := document.get("export"), dict) and isinstance(trust := export.get("trust"), list):
+        trust[:] = [renamed.get(name, name) for name in trust if name in renamed or name in paths]
 
 
 def read_yaml(file: Path) -> Any:

@@ -8,6 +8,7 @@ import polars as pl
 
 from er_core.core.arrays import Ints
 from er_core.core.graph import components
+from er_core.core.record_names import own_ids
 from er_core.core.records import Records
 from er_core.core.truth import rows_named
 from er_core.identity.rows import mixed
@@ -38,6 +39,7 @@ class Entities:
     def frame(self, records: Records, table: int) -> pl.DataFrame:
         """`id` and `entity` for each row of one of the user's tables."""
         rows = records.rows.select("table", "id", entity=self.ids).filter(table=table)
+        rows = rows.with_columns(own_ids(rows["id"])) if records.schema.names else rows
         return rows.drop("table").sort("entity", "id")
 
 

@@ -8,8 +8,10 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from er_core.core.arrays import Floats
+from er_core.core.labels import for_files
 from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
+from er_core.core.record_names import OF_PAIRS
 from er_core.errors import UserError
 from er_core.prepare.originals import Originals, free_name
 from er_core.read.label_files import exact_ids
@@ -30,12 +32,12 @@ def questions_sheet(originals: Originals, pairs: Pairs, logit: Floats | None = N
     columns = {"left_id": left, "right_id": right, "label": pl.Series([None] * len(pairs), dtype=pl.Int8)}
     if logit is not None:
         columns["probability"] = pl.Series(sigmoid(logit), dtype=pl.Float64).round(4)
+    ours = OF_PAIRS.values() if originals.records.schema.names else ()
     for heading in originals.headings:
         for side, table, rows in zip(("left", "right"), (0, len(originals.tables) - 1), ends, strict=True):
-            if heading.columns[table]:
-                name = free_name(f"{side}_{heading.name}", list(columns))
-                columns[name] = originals.under(heading, table).gather(originals.place[rows])
-    return pl.DataFrame(columns).with_columns(exact_ids(left, right))
+            if heading.columns[table] or not originals.records.linking:
+                columns[free_name(f"{side}_{heading.name}", [*columns, *ours])] = originals.under(heading, rows)
+    return for_files(originals.records, pl.DataFrame(columns).with_columns(exact_ids(left, right)))
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:

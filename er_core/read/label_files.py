@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from er_core.core.record_names import MARK, OF_PAIRS, OF_RECORDS, qualified
 from er_core.errors import UserError, check_format
 from er_core.read.frames import Source, name_of, read_sheet
 from er_core.read.grid import Sheet
@@ -29,6 +30,7 @@ def read_labels(source: Source, options: ReadOptions = ReadOptions(), unanswered
     """`left_id`, `right_id` and `label` (1, 0, or null for unsure), then any further columns as text.
 
     A blank label is unsure, unless `unanswered` is False or the sheet is one that we exported: then it is left out.
+    An id that has a `left_table` or `right_table` beside it becomes `NAME:ID`.
     """
     sheet = read_sheet(source, options, name_of(source, "the labels"))
     if FORMAT_COLUMN in sheet.cells.columns:
@@ -38,9 +40,12 @@ def read_labels(source: Source, options: ReadOptions = ReadOptions(), unanswered
         raise _lacks(sheet, "left_id, right_id and label")
     first = {name: sheet.cells[column] for name, column in ids.items()} | {"label": _answers(sheet, label)}
     further = {column.name: column for column in sheet.cells if column.name not in (*ids.values(), label)}
+    tables = _tables_beside(sheet, OF_PAIRS)
+    further = {name: column for name, column in further.items() if name.casefold() not in tables} | tables
     if exported := EXACT_IDS in further:
-        first, further = first | _exact_ids(sheet, first), {}
-    labels = pl.DataFrame(first | further)
+        labels = pl.DataFrame(first | _exact_ids(sheet, first, tables))
+    else:
+        labels = qualified(pl.DataFrame(first | further))
     return labels if unanswered and not exported else labels.filter(sheet.cells[label].str.contains(r"\S"))
 
 
@@ -53,18 +58,20 @@ def exact_ids(left: pl.Series, right: pl.Series, *marks: pl.Series) -> pl.Series
 def read_truth(source: Source, options: ReadOptions = ReadOptions()) -> pl.DataFrame:
     """The true pairs as `left_id` and `right_id`, or the true entities as `id` and `entity`.
 
-    Where pairs have a `label`, only those labelled a match are true.
+    Where pairs have a `label`, only those labelled a match are true. Ids with tables beside them become `NAME:ID`.
     """
     sheet = read_sheet(source, options, name_of(source, "the truth"))
     columns = _find_ids(sheet, _PAIR) or _find_ids(sheet, _ENTITY)
     if columns is None:
         raise _lacks(sheet, "left_id and right_id, or id and entity")
-    truth = pl.DataFrame({name: sheet.cells[column] for name, column in columns.items()})
+    beside = OF_PAIRS if "left_id" in columns else OF_RECORDS
+    cells = {name: sheet.cells[column] for name, column in columns.items()} | _tables_beside(sheet, beside)
+    truth = every_row = qualified(pl.DataFrame(cells), beside)
     if "left_id" in columns and (label := sheet.find("label")):
         truth = truth.filter(_answers(sheet, label) == 1)
     truth = truth.unique(maintain_order=True)
     if "id" in columns and len(torn := truth["id"].filter(truth["id"].is_duplicated())):
-        place = sheet.place(sheet.cells[columns["id"]] == torn[0])
+        place = sheet.place(every_row["id"] == torn[0])
         raise UserError(f"{place}: the id {torn[0]!r} is in more than one entity. Keep one of these rows.")
     return truth
 
@@ -81,7 +88,15 @@ def _find_ids(sheet: Sheet, spellings: Mapping[str, tuple[str, ...]]) -> dict[st
     return found
 
 
-def _exact_ids(sheet: Sheet, visible: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
+def _tables_beside(sheet: Sheet, columns: Mapping[str, str]) -> dict[str, pl.Series]:
+    """The columns that name the ids' tables, if the sheet has them all."""
+    found = {name: sheet.cells[column] for name in columns.values() if (column := sheet.find(name))}
+    return {
+        name: cells.str.strip_chars().replace("", None) for name, cells in found.items() if len(found) == len(columns)
+    }
+
+
+def _exact_ids(sheet: Sheet, visible: Mapping[str, pl.Series], tables: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
     """The ids as they were exported, and their marks. A row that a person added has only the ids that they typed."""
     remedy = f"Put it back, or clear its {EXACT_IDS} to label another pair."
     cells = sheet.cells[EXACT_IDS]
@@ -93,7 +108,12 @@ def _exact_ids(sheet: Sheet, visible: Mapping[str, pl.Series]) -> dict[str, pl.S
         both = exact[f"{side}_version"].replace("", None).str.splitn(" ", 2)
         exact[f"{side}_version"], exact[f"{side}_mark"] = both.struct.unnest()
     for name in _PAIR:
-        was, now = exact[name], visible[name]
+        was, now, start = exact[name], visible[name], tables.get(OF_PAIRS[name], visible[name].clear(len(cells))) + MARK
+        # The user's own column `table` is a `left_table` too, but the exported ids do not start with its values.
+        start = (
+            start.fill_null("") if (was.str.strip_prefix(start) != was).any() else pl.repeat("", len(was), eager=True)
+        )
+        was = was.str.strip_prefix(start)
         # A spreadsheet leaves a plain number alone, and makes of any other id at worst a number, a date or an error.
         mangled = ~was.str.contains(r"^(0|[1-9][0-9]{0,9})$") & now.str.contains(r"[0-9]|^[#']")
         # pandas writes 15.0 for 15 once a column has a blank.
@@ -101,7 +121,7 @@ def _exact_ids(sheet: Sheet, visible: Mapping[str, pl.Series]) -> dict[str, pl.S
         same = plain[0] == plain[1]
         if (edited := (~same & ~mangled).fill_null(False)).any():
             raise UserError(f"{sheet.place(edited)}: the {name} was {was.filter(edited)[0]!r}. {remedy}")
-        exact[name] = was.fill_null(now)
+        exact[name] = exact[name].fill_null(start + now)
     return exact
 
 

@@ -24,7 +24,7 @@ def read_table(source: Source, options: ReadOptions = ReadOptions(), name: str |
     if column is None:
         return Table(name, _ids_from_content(cells), cells)
     if column not in cells.columns:
-        remedy = "Give --id (or, for one table of two, --left-id or --right-id) one of"
+        remedy = "Give --id (for one table alone: --left-id, --right-id or --id NAME=COL) one of"
         raise UserError(f"{name} has no column {column!r}. {remedy}: {', '.join(cells.columns)}.")
     if cells.width == 1:
         raise UserError(f"{name} has only its ids, in {column!r}. Add the columns that describe each record.")

@@ -50,7 +50,7 @@ def resolve(
             pairs, logit = pairs[logit > 0], logit[logit > 0]
         else:
             filled = np.flatnonzero(records.content.is_not_null().to_numpy())
-            same = Pairs.of(filled, filled)
+            same = Pairs.of(np.append(filled, same.left), np.append(filled, same.right))
         split, (rows, source) = Split.of(records, rules), rules.between(records, pairs)
         (pairs, order), (same, _) = split.pairs_of(rows), split.pairs_of(rules.between(records, same)[0])
         records, rules, logit = split.records, split.rules, logit[source[order]]

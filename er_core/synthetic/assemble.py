@@ -8,29 +8,33 @@ import polars as pl
 from er_core.core.arrays import Ints
 from er_core.core.graph import components
 from er_core.core.pairs import Pairs
+from er_core.core.record_names import record_ids
 from er_core.core.records import Table
+from er_core.read.table_names import with_names
 from er_core.read.tasks import TABLE_FILES, Task
 
 Part = tuple[pl.DataFrame, Ints]  # a table's values, and the entity of each row
 
 
-def assemble(name: str, family: str, parts: Sequence[Part], rng: np.random.Generator) -> Task:
-    """A task with shuffled rows and ids that say nothing.
+def assemble(
+    name: str, family: str, parts: Sequence[Part], rng: np.random.Generator, names: Sequence[str] = ()
+) -> Task:
+    """A task with shuffled rows and ids that say nothing. Several tables have short `names`.
 
     Rows that no matcher could get right are left out: blank ones, and those identical to a row of another entity.
     """
     tables, keys = [], []
-    for file, (values, entity), kept in zip(TABLE_FILES[len(parts)], parts, _decidable(parts), strict=True):
+    for file, (values, entity), kept in zip(names or TABLE_FILES[len(parts)], parts, _decidable(parts), strict=True):
         order = rng.permutation(kept)
         ids = pl.Series("id", np.arange(len(order))).cast(pl.String)
         tables.append(Table(file.removesuffix(".csv"), ids, values[order]))
-        keys.append(pl.DataFrame({"id": ids, "entity": entity[order]}))
-    if len(keys) == 1:
-        truth = keys[0].cast(pl.String)
+        keys.append(pl.DataFrame({"id": record_ids(file if names else "", ids), "entity": entity[order]}))
+    if names or len(keys) == 1:
+        truth = pl.concat(keys).cast(pl.String)
     else:
         links = keys[0].join(keys[1], on="entity", maintain_order="left_right")
         truth = links.select(left_id="id", right_id="id_right")
-    return Task(name, family, tuple(tables), truth)
+    return Task(name, family, with_names(tables, names), truth)
 
 
 def _decidable(parts: Sequence[Part]) -> list[Ints]:
@@ -48,9 +52,8 @@ def parts_of(task: Task) -> list[Part]:
     if task.truth is None:
         raise ValueError(f"{task.name} has no complete truth")
     if not task.linking:
-        [table] = task.tables
-        entity = table.ids.replace_strict(task.truth["id"], task.truth["entity"].rank("dense"))
-        return [(table.values, entity.to_numpy().astype(np.int64))]
+        known = task.truth["id"], task.truth["entity"].rank("dense")
+        return [(t.values, t.record_ids.replace_strict(*known).to_numpy().astype(np.int64)) for t in task.tables]
     left, right = task.tables
     split, rows = len(left.ids), len(left.ids) + len(right.ids)
     ends = (

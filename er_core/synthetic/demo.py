@@ -1,4 +1,4 @@
-"""The repository's own sample: a company's CRM against its billing system."""
+"""The repository's own samples: a company's CRM against its billing system, and the two with its web shop."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from er_core.read.tasks import save_task
+from er_core.core.arrays import Ints
+from er_core.read.tasks import Task, save_task
 from er_core.synthetic.assemble import assemble
-from er_core.synthetic.domain import Column
+from er_core.synthetic.domain import Column, Variation
 from er_core.synthetic.domains import geography, people
+from er_core.synthetic.domains.geography import ADDRESS
 from er_core.synthetic.draw import Draw
 from er_core.synthetic.generator import FAMILY, recorded
 from er_core.synthetic.regimes import Link
@@ -33,6 +35,17 @@ BILLING = [
     Column("telephone", "+44 {phone:#### ######} | 0{phone}", CODE),
     Column("plan", "{plan}", CHOICE),
 ]
+SHOP = [
+    Column("customer", "{first} {last} | {first:nickname} {last}", NAME, chooser="row"),
+    replace(people.EMAIL, headers="login"),
+    Column("mobile", "0{phone}", CODE),
+    Column("ship_to", "{street} | {street:short}", chooser="row"),
+    Column("ship_city", "{town:upper}", NAME),
+    Column("ship_zip", "{postcode:squashed}", CODE),
+    Column("newsletter", "{newsletter}", CHOICE),
+]
+# Each system's columns, the share of the customers that it has, and the share of those that it has twice.
+SYSTEMS = {"crm": (CRM, 0.7, 0.12), "billing": (BILLING, 0.6, 0.0), "shop": (SHOP, 0.5, 0.2)}
 # Few coined names, so that it reads well, and addresses under a domain that is reserved for examples.
 COUNTRY = replace(geography.BRITAIN, tld="example", forenames=180, surnames=700)
 CUSTOMERS = replace(
@@ -40,6 +53,23 @@ CUSTOMERS = replace(
     facts=partial(people.facts, country=COUNTRY),
     details=lambda facts, draw: {"plan": draw.pick("Standard, Basic, Family, Premium")},
 )
+HOUSEHOLDS = replace(
+    CUSTOMERS,
+    details=lambda facts, draw: CUSTOMERS.details(facts, draw) | {"newsletter": draw.pick("yes, no")},
+    changes=(Variation(0.15, ADDRESS), *people.PEOPLE.changes[1:]),
+)
+
+
+def three_systems(customers: int = 2000, seed: int = 0) -> Task:
+    """A CRM, a billing system and a web shop. Many customers share a home with another, and many have moved."""
+    draw = Draw(np.random.default_rng(seed), customers)
+    members: list[Ints] = []
+    for _, share, twice in SYSTEMS.values():
+        own = np.flatnonzero(draw.chance(share))
+        members.append(np.append(own, own[draw.rng.random(len(own)) < twice]))
+    layouts = [columns for columns, _, _ in SYSTEMS.values()]
+    parts = list(recorded(HOUSEHOLDS, layouts, members, damage=0.15, relatives=0.3, draw=draw))
+    return assemble("three systems", FAMILY, parts, draw.rng, list(SYSTEMS))
 
 
 def write_sample(folder: str | Path, seed: int = 0) -> None:

@@ -73,7 +73,7 @@ def recorded(
     facts = pl.DataFrame(domain.facts(draw) | attributes | {"habit": draw.integers(0, 2**16)})
     entities = with_relatives(domain, facts.head(-count), relatives, shown(tables), draw)
     # Of two tables, one is often much the cleaner. A table on its own is often gathered from several sources.
-    levels = draw.rng.permutation([damage, damage * draw.one((0.1, 1, 1))][: len(tables)])
+    levels = draw.rng.permutation([damage, damage * draw.one((0.1, 1, 1)), *[damage] * len(tables)][: len(tables)])
     sources = draw.one((1, 2, 3)) if len(tables) == 1 else 1
     for layout, entity, level in zip(tables, members, levels, strict=True):
         entity, columns = entity[entity < entities.height], layout + sparse

@@ -1,6 +1,7 @@
 """The `validate` stage: from the user's tables to typed, aligned records."""
 
 import logging
+from dataclasses import replace
 
 from er_core.core.records import Records
 from er_core.pipeline.stage_call import StageInputs
@@ -15,4 +16,11 @@ def validate(inputs: StageInputs) -> Records:
     if model and synonyms and synonyms != model.schema.synonyms:
         log.warning("The saved model was made with other synonyms, and keeps those. To use these, leave the model out.")
     options = ColumnOptions(**inputs.setting("columns").model_dump())
-    return prepare(inputs["tables"], options, model.schema if model else None, synonyms)
+    records = prepare(inputs["tables"], options, model.schema if model else None, synonyms)
+    if not records.schema.names:
+        return records
+    stated = inputs.setting("duplicate_free")
+    stated = None if stated is None else tuple(stated)
+    return replace(
+        records, schema=replace(records.schema, goal=inputs.setting("task") or "link", duplicate_free=stated)
+    )

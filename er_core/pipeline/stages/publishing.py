@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from er_core.core.labels import for_files
 from er_core.core.records import Records
 from er_core.evaluate.report import render
 from er_core.params import Params
@@ -43,13 +44,15 @@ def publish(inputs: StageInputs) -> Callable[[Path], Published]:
     export, options = inputs.setting("export"), golden_options(inputs.params)
 
     def write(folder: Path) -> Published:
-        if "cluster" in frame.columns:
+        if records.schema.names:
+            entities_table(records, entities, options.tables).write_csv(folder / "entities.csv")
+        elif "cluster" in frame.columns:
             entities.frame(records, 0).rename({"entity": "cluster"}).write_csv(folder / "clusters.csv")
         else:
             frame.write_csv(folder / "links.csv")
-            _entities_table(records, entities, options.tables).write_csv(folder / "entities.csv")
+            entities_table(records, entities, options.tables).write_csv(folder / "entities.csv")
         entities.changes.write_csv(folder / "changes.csv")
-        inputs["learn"].labels.write_csv(folder / "labels.csv")
+        for_files(records, inputs["learn"].labels).write_csv(folder / "labels.csv")
         (folder / "metrics.json").write_text(
             json.dumps(evaluation.published_metrics, indent=2) + "\n", encoding="utf-8"
         )
@@ -84,9 +87,9 @@ def golden_options(params: Params) -> GoldenOptions:
 def for_database(records: Records, entities: Entities, names: Sequence[str], best: Golden) -> dict[str, pl.DataFrame]:
     """The `DATABASE_TABLES`. `version` lets a reader tell new changes from those that it has seen."""
     changes = entities.changes.with_columns(version=pl.lit(entities.version, pl.Int64))
-    return {"golden": best.table, "entities": _entities_table(records, entities, names), "changes": changes}
+    return {"golden": best.table, "entities": entities_table(records, entities, names), "changes": changes}
 
 
-def _entities_table(records: Records, entities: Entities, names: Sequence[str]) -> pl.DataFrame:
+def entities_table(records: Records, entities: Entities, names: Sequence[str]) -> pl.DataFrame:
     tables = (entities.frame(records, number).with_columns(table=pl.lit(name)) for number, name in enumerate(names))
     return pl.concat(tables).select("table", "id", "entity")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from er_core.core.record_names import own_ids
 from er_core.errors import UserError
 from er_core.pipeline.run import Run
 from er_core.pipeline.table import HISTORY, INPUTS
@@ -63,7 +64,8 @@ def _entities(run: Run) -> pl.DataFrame:
     records = run.fetch("validate")
     entities = name_entities(records, run.fetch("resolve").frame, run.fetch(HISTORY))
     table = pl.col("table").replace_strict(dict(enumerate(run.params.tables)))
-    return records.rows.select(table, "id", key=entities.keys, entity=entities.ids)
+    ids = own_ids(records.rows["id"]) if records.schema.names else records.rows["id"]
+    return records.rows.select(table, ids, key=entities.keys, entity=entities.ids)
 
 
 def entities_in(folder: Path) -> pl.DataFrame:

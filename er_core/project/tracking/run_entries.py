@@ -32,7 +32,7 @@ def run_tags(
     """The description is Markdown, so the settings in it are a block of code, which is shown as it is."""
     said = indent("\n".join(" ".join(change.said.split()) for change in changed or ()), "    ")
     tags = {
-        "task": "dedupe" if len(params.tables) == 1 else "link",
+        "task": params.goal,
         "changed": ", ".join(dict.fromkeys(change.kind for change in changed or ())),
         "mlflow.note.content": said and f"Since the run before:\n\n{said}",
         "mlflow.runColor": _COLOURS[(number - 1) % len(_COLOURS)],  # MLflow's are random, and often the same

@@ -103,7 +103,7 @@ def _log_model(client: Any, project: Project, params: Params, run_id: str, final
     options = {
         "matcher": params.matcher,
         "tables": {name: {"id": file.id} for name, file in params.tables.items()},
-        **params.model_dump(include={"block", "rules", "resolve"}),
+        **params.model_dump(include={"task", "duplicate_free", "block", "rules", "resolve"}),
     }
     with TemporaryDirectory() as folder:
         # As a `model_config`, these would be logged among the run's settings a second time.

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from er_core.core.arrays import Floats, Ints
+from er_core.core.record_names import own_ids
 from er_core.prepare.originals import Originals, Sources, free_name
 from er_core.publish.golden.column_groups import find_groups
 from er_core.publish.golden.golden_columns import Cells, GoldenColumn, cells_of, golden_columns
@@ -108,11 +109,12 @@ def _lineage(members: Members, entity: pl.Series, tables: Sequence[str], givers:
     column = np.repeat(np.arange(len(givers), dtype=np.uint32), [len(each) for each in givers.values()])
     order = np.argsort(members.number[rows], kind="stable")
     at, rows_of = pl.Series(rows[order]), members.originals.records.rows
+    ids = own_ids(rows_of["id"]) if members.originals.records.schema.names else rows_of["id"]
     return pl.DataFrame(
         {
             "entity": entity.gather(at),
             "column": pl.Series(list(givers), dtype=pl.Enum(list(givers))).gather(column[order]),
             "table": pl.Series(tables, dtype=pl.Enum(tables)).gather(rows_of["table"].gather(at)),
-            "id": rows_of["id"].gather(at),
+            "id": ids.gather(at),
         }
     )

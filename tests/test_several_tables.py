@@ -1,0 +1,199 @@
+"""Three or more tables, and two that are deduplicated together, from the commands and from Python."""
+
+import json
+import shutil
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+import er_core
+from er_core.errors import UserError
+from er_core.read.tasks import load_task, save_task
+from er_core.synthetic.demo import three_systems
+
+NAMES = ("crm", "billing", "shop")
+
+
+def read(file):
+    return pl.read_csv(file, infer_schema=False)
+
+
+def groups(entities):
+    """The entities as sets of records, whatever their ids."""
+    records = entities.select("entity", record=pl.format("{}:{}", "table", "id"))
+    return {frozenset(each) for each in records.group_by("entity").agg("record")["record"].to_list()}
+
+
+@pytest.fixture(scope="module")
+def systems(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("systems") / "task"
+    save_task(three_systems(200, seed=1), folder)
+    paths = {name: folder / "sources" / f"{name}.csv" for name in NAMES}
+    truth = read(folder / "entities.csv")
+    return SimpleNamespace(
+        folder=folder,
+        paths=paths,
+        files=list(paths.values()),
+        frames={name: read(path) for name, path in paths.items()},
+        truth=folder / "entities.csv",
+        entity={(table, id): entity for table, id, entity in truth.rows()},
+    )
+
+
+@pytest.fixture(scope="module")
+def result(systems):
+    return er_core.link(*systems.files, truth=systems.truth)
+
+
+def strangers(systems, one="crm", other="billing"):
+    """Two records with the same id that are not one entity."""
+    return next(id for id in map(str, range(50)) if systems.entity[one, id] != systems.entity[other, id])
+
+
+def entity_of(project, table, id):
+    return read(project / "results/entities.csv").filter(table=table, id=id)["entity"].item()
+
+
+def test_the_command_gives_every_record_its_entity_and_one_golden_row_for_each(er, systems, result, tmp_path):
+    er("link", *systems.files, "--truth", systems.truth, "-o", tmp_path / "p")
+    results = tmp_path / "p/results"
+    entities, golden = read(results / "entities.csv"), read(results / "tables/golden.csv")
+    assert entities.columns[:3] == ["table", "id", "entity"]
+    assert set(entities.select("table", "id").rows()) == systems.entity.keys()
+    assert json.loads((results / "metrics.json").read_text())["f1"] > 0.9
+    assert groups(entities) == groups(result.entities)
+    assert sorted(golden["entity"]) == sorted(entities["entity"].unique())
+    for name in NAMES:
+        own = read(results / f"tables/{name}.csv")
+        assert own[:, :2].equals(systems.frames[name][:, :2])
+        assert set(own.select("id", "entity").rows()) == set(entities.filter(table=name).select("id", "entity").rows())
+    lineage = read(results / "tables/lineage.csv")
+    assert lineage.join(entities, on=["table", "id", "entity"], how="anti").is_empty()
+
+
+def test_the_order_and_names_of_the_tables_change_nothing(systems, result):
+    frames = [systems.frames[name] for name in ("shop", "crm", "billing")]
+    turned = er_core.link(*(frame.reverse().select(frame.columns[::-1]) for frame in frames)).entities
+    names = {"table1": "shop", "table2": "crm", "table3": "billing"}
+    assert groups(turned.with_columns(pl.col("table").replace(names))) == groups(result.entities)
+
+
+def test_two_tables_are_deduplicated_together(er, systems, tmp_path):
+    er("dedupe", f"left={systems.paths['crm']}", f"right={systems.paths['shop']}", "-o", tmp_path / "p")
+    found = groups(read(tmp_path / "p/results/entities.csv"))
+    assert any(sum(record.startswith("left:") for record in group) > 1 for group in found)
+    assert any(len({record.split(":")[0] for record in group}) == 2 for group in found)
+    assert found == groups(er_core.dedupe({"left": systems.frames["crm"], "right": systems.frames["shop"]}).entities)
+
+
+def test_labels_name_their_tables(er, systems, tmp_path):
+    id, project = strangers(systems), tmp_path / "p"
+    file = tmp_path / "labels.csv"
+    file.write_text(f"left_table,left_id,right_table,right_id,label\ncrm,{id},billing,{id},1\ncrm,{id},shop,{id},0\n")
+    er("link", *systems.files, "--labels", file, "-o", project)
+    assert entity_of(project, "crm", id) == entity_of(project, "billing", id) != entity_of(project, "shop", id)
+    for part in ("data", "results"):
+        stored = read(project / part / "labels.csv").select(read(file).columns)
+        assert sorted(stored.rows()) == sorted(read(file).rows())
+    again = er_core.link(systems.frames, labels=project / "data/labels.csv")
+    assert again.metrics["labels"] == er_core.link(systems.frames, labels=again.labels).metrics["labels"] == 2
+    assert "in one cluster" in er("explain", project, f"crm:{id}", f"billing:{id}").out
+    assert "NAME:ID" in er("explain", project, id, id, status=2).err
+
+
+def test_a_sheet_of_questions_is_answered_and_imported(er, systems, tmp_path):
+    project, file = tmp_path / "p", tmp_path / "sheet.csv"
+    er("link", *systems.files, "-o", project)
+    er("label", project, "--export", file)
+    sheet = read(file)
+    ends = sheet.select("left_table", "left_id", "right_table", "right_id").rows()
+    sheet = sheet.with_columns(label=pl.Series([int(systems.entity[e[:2]] == systems.entity[e[2:]]) for e in ends]))
+    sheet.with_columns(left_id=pl.col("left_id") + "1").write_csv(file)
+    assert "the left_id was" in er("label", project, "--import", file, status=2).err
+    sheet.write_csv(file)
+    er("label", project, "--import", file)
+    stored = read(project / "data/labels.csv").select("left_table", "left_id", "right_table", "right_id").rows()
+    assert sorted(stored) == sorted(ends)
+    assert json.loads((project / "results/metrics.json").read_text())["labels"] == len(ends)
+
+
+@pytest.mark.parametrize(("command", "first"), [("dedupe", 1), ("link", 2), ("dedupe", 2)])
+def test_adding_a_table_keeps_labels_and_entity_ids(er, systems, tmp_path, command, first):
+    project, other = tmp_path / "p", NAMES[first - 1]
+    id = "1" if first == 1 else strangers(systems)
+    pair = ("crm", "0" if first == 1 else id), (other, id)
+    ids = [":".join(end) if (command, first) == ("dedupe", 2) else end[1] for end in pair]
+    (tmp_path / "labels.csv").write_text(f"left_id,right_id,label\n{ids[0]},{ids[1]},1\n")
+    er(command, *systems.files[:first], "--labels", tmp_path / "labels.csv", "-o", project)
+    before = read(
+        project / "results/tables" / {1: "table.csv", 2: "left.csv" if command == "link" else "crm.csv"}[first]
+    )
+    er(command, *systems.files, "-o", project)
+    after = read(project / "results/tables/crm.csv")
+    assert (before["entity"] == after["entity"]).mean() > 0.9
+    assert entity_of(project, *pair[0]) == entity_of(project, *pair[1])
+    assert read(project / "data/labels.csv").select("left_table", "right_table").rows() == [("crm", other)]
+    assert sorted(folder.name for folder in (project / "data/tables").iterdir()) == sorted(NAMES)
+
+
+def test_a_table_is_renamed_and_another_leaves_and_returns(er, systems, tmp_path):
+    project, id = tmp_path / "p", strangers(systems, "billing", "shop")
+    (tmp_path / "labels.csv").write_text(f"left_id,right_id,label\nbilling:{id},shop:{id},1\n")
+    er("dedupe", *systems.files, "--labels", tmp_path / "labels.csv", "-o", project)
+    first = read(project / "results/entities.csv")
+    assert "1 label set aside" in er("dedupe", *systems.files[:2], "-o", project).out
+    er("dedupe", f"web={systems.paths['shop']}", *systems.files[:2], "-o", project)
+    assert entity_of(project, "billing", id) == entity_of(project, "web", id)
+    last = read(project / "results/entities.csv").with_columns(pl.col("table").replace("web", "shop"))
+    assert len(first.join(last, on=["table", "id", "entity"])) > 0.95 * len(first)
+
+
+def test_a_saved_model_takes_its_tables_by_name(systems, result):
+    turned = dict(reversed(systems.frames.items()))
+    assert groups(er_core.link(turned, model=result.model).entities) == groups(result.entities)
+    with pytest.raises(UserError, match="made for the tables crm, billing, shop"):
+        er_core.link(*systems.frames.values(), model=result.model)
+
+
+def test_rules_bind_the_tables_that_have_their_columns(systems):
+    entities = er_core.link(systems.frames, must_agree=["date_of_birth"]).entities
+    born = systems.frames["crm"].join(entities.filter(table="crm"), on="id").group_by("entity")
+    assert born.agg(pl.col("date_of_birth").n_unique())["date_of_birth"].max() == 1
+    assert len(set(entities.filter(table="shop")["entity"]) & set(entities.filter(table="crm")["entity"])) > 20
+    entities = er_core.link(systems.frames, same_if=["email=login"], only=["town"]).entities
+    emails = [
+        systems.frames[name].join(entities.filter(table=name), on="id").select("entity", email=column)
+        for name, column in (("crm", "email"), ("shop", "login"))
+    ]
+    both = emails[0].join(emails[1], on="email")
+    assert len(both) > 20
+    assert (both["entity"] == both["entity_right"]).all()
+
+
+def test_each_table_has_its_own_reading_options(er, systems, tmp_path):
+    systems.frames["shop"].rename({"id": "no"}).write_csv(tmp_path / "web shop.v2.csv", separator=";")
+    er("link", *systems.files[:2], tmp_path / "web shop.v2.csv", "--id", "web_shop_v2=no", "-o", tmp_path / "p")
+    assert entity_of(tmp_path / "p", "web_shop_v2", "7")
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["CRM=x.csv"], "two tables are named 'crm'"),
+        ([f"t{n}=x.csv" for n in range(98)], "limit of 100"),
+        (["--one-to-one"], "a cardinality is for linking two tables"),
+        (["--left-id", "id"], "--id NAME="),
+        (["--duplicate-free", "web"], "there is no table 'web'"),
+        (["--align", "crm:nothing=customer"], "has no column 'nothing'"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_remedy(er, systems, tmp_path, more, message):
+    assert message in er("link", *systems.files, *more, "-o", tmp_path / "p", status=2).err
+    assert not (tmp_path / "p").exists()
+
+
+def test_a_task_of_several_tables_is_saved_and_loaded(systems, tmp_path):
+    task = load_task(shutil.copytree(systems.folder, tmp_path / "task"))
+    assert [table.short_name for table in task.tables] == sorted(NAMES)
+    assert set(task.truth["id"]) == {f"{table}:{id}" for table, id in systems.entity}
