@@ -205,6 +205,7 @@ stages:
     params:
       - export
       - columns.types
+      - block.neighbours
     outs:
       - results:
           cache: false

@@ -100,6 +100,13 @@ def test_outputs(follow):
     assert Path("warehouse.db").stat().st_size
 
 
+def test_lookup(follow, demo):
+    shutil.copytree(demo, "demo")
+    shutil.copy(demo / "tableB.csv", "new.csv")
+    names = follow("docs/lookup.md")
+    assert names["matches"] and read_frame(Path("found.csv"))["entity"].count()
+
+
 def test_python(follow, demo):
     shutil.copytree(demo, "demo")
     names = follow("docs/python.md")

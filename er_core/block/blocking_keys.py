@@ -1,7 +1,9 @@
 """What records are filed under: their terms, pairs of their rarer terms, and pieces of their rarest tokens."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -23,20 +25,18 @@ _THOROUGH, _LOOSE = 24, 16  # the pieces from which a record is also filed by it
 _CROWD = 3  # other records in a typical record's square of the map
 
 
-def entries(corpus: Corpus, near: Floats, sides: Sequence[range], all_pieces: Sequence[int]) -> Ints:
-    """Sorted entries of the records of each table, each with at most that table's number of pieces."""
+def entries(corpus: Corpus, near: Floats, sides: Sequence[range], all_pieces: Sequence[int], among: int) -> Ints:
+    """Sorted entries of the records of each table, each with at most that table's number of pieces.
+
+    The corpus has its terms counted `among` so many records.
+    """
     fields = len(corpus.holds)
     longest = int(np.diff(corpus.cell_start[::fields]).max()) + fields + 4
-    if len(sides) == 2:  # a token that only one table has is as useless as one that only one record has
-        has = np.zeros((2, len(corpus.term_count)), np.bool_)
-        for row, tokens in zip(has, np.split(corpus.token, [corpus.cell_start[sides[1].start * fields]]), strict=True):
-            row[tokens] = True
-        corpus = corpus._replace(term_count=np.where(has[0] == has[1], corpus.term_count, 1))
 
     def work(side: range, pieces: int, batch: slice) -> Ints:
         most = _MOST_TERMS + (_PAIRED + 4) * (_PAIRED + 3) // 2 + _MOST_TRIPLES + _MOST_VALUES + 2 * pieces + 4
         out, scratch = np.empty(len(own := side[batch]) * (most + _LOOSE), np.uint64), np.empty((2, longest), np.int64)
-        size = _file(corpus, near, own.start, own.stop, pieces, scratch, out)
+        size = _file(corpus, near, among, own.start, own.stop, pieces, scratch, out)
         if min(all_pieces) >= _THOROUGH:
             size = _file_loosely(corpus, own.start, own.stop, np.empty(LONGEST + 1, np.uint8), out, size)
         return out[:size].copy()
@@ -50,29 +50,51 @@ def entries(corpus: Corpus, near: Floats, sides: Sequence[range], all_pieces: Se
     return filed
 
 
-def neighbourhoods(corpus: Corpus) -> Floats:
-    """Values that drift, in steps: a position's axes, or the two most varied amounts (12%) or dates (32 days)."""
-    numbers = corpus.numbers.reshape(corpus.records, -1)
-    if POSITION in corpus.holds:
-        return _squares(unpacked(numbers[:, np.argmax(corpus.holds == POSITION)]))
-    variety = {field: len(np.unique(numbers[:4096, field])) for field in np.flatnonzero(corpus.holds >= QUANTITY)}
-    fields = sorted(variety, key=variety.__getitem__)[-2:]
-    steps = np.empty((corpus.records, len(fields)))
-    for column, field in enumerate(fields):
-        values = numbers[:, field]
-        steps[:, column] = values / 32 if corpus.holds[field] == DATE else np.arcsinh(values * 10) / 0.12
-    return steps
+def across_tables(corpus: Corpus, split: int) -> Corpus:
+    """For linking, where a token that only one table has is as useless as one that only one record has."""
+    has = np.zeros((2, len(corpus.term_count)), np.bool_)
+    for row, tokens in zip(has, np.split(corpus.token, [corpus.cell_start[split * len(corpus.holds)]]), strict=True):
+        row[tokens] = True
+    return corpus._replace(term_count=np.where(has[0] == has[1], corpus.term_count, 1))
 
 
-def _squares(axes: Floats) -> Floats:
-    """Positions on the finest grid, from 60 metres up, in whose squares records have some company."""
+@dataclass(frozen=True)
+class Neighbourhoods:
+    """The `fields` whose values drift: a position, with the side of its grid's `square`, or two amounts or dates."""
+
+    fields: tuple[int, ...]
+    square: int = 0
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        numbers = corpus.numbers.reshape(corpus.records, -1)
+        if POSITION in corpus.holds:
+            field = int(np.argmax(corpus.holds == POSITION))
+            return cls((field,), _square(unpacked(numbers[:, field])))
+        variety = {int(at): len(np.unique(numbers[:4096, at])) for at in np.flatnonzero(corpus.holds >= QUANTITY)}
+        return cls(tuple(sorted(variety, key=variety.__getitem__)[-2:]))
+
+    def steps(self, corpus: Corpus) -> Floats:
+        """Each record's values, in squares of the grid, or in steps of 12% or of 32 days."""
+        numbers = corpus.numbers.reshape(corpus.records, -1)
+        if self.square:
+            return unpacked(numbers[:, self.fields[0]]) / self.square
+        steps = np.empty((corpus.records, len(self.fields)))
+        for column, field in enumerate(self.fields):
+            values = numbers[:, field]
+            steps[:, column] = values / 32 if corpus.holds[field] == DATE else np.arcsinh(values * 10) / 0.12
+        return steps
+
+
+def _square(axes: Floats) -> int:
+    """That of the finest grid, from 60 metres up, in whose squares records have some company."""
     known = axes[~np.isnan(axes[:, 0])].astype(np.int64)
     sample = known[:20_000]
     for shift in range(6, 18):
         square, count = np.unique((sample >> shift) @ [1 << 32, 1], return_inverse=True, return_counts=True)[1:]
         if not len(sample) or np.mean(np.minimum(count[square] - 1, 2 * _CROWD)) * len(known) >= _CROWD * len(sample):
             break
-    return axes / (1 << shift)
+    return 1 << shift
 
 
 @kernel
@@ -90,7 +112,7 @@ def _insert(ordered: Ints, count: int, value: int) -> None:
 
 
 @kernel
-def _file(c: Corpus, near: Floats, start: int, stop: int, pieces: int, scratch: Ints, out: Ints) -> int:
+def _file(c: Corpus, near: Floats, among: int, start: int, stop: int, pieces: int, scratch: Ints, out: Ints) -> int:
     fields, size = len(c.holds), 0
     terms, tokens = scratch[0], scratch[1]  # each a count of records above a term or a position, rarest first
     for record in range(start, stop):
@@ -138,7 +160,7 @@ def _file(c: Corpus, near: Floats, start: int, stop: int, pieces: int, scratch: 
                     size += 1
         for i in range(plain):
             for j in range(i):
-                if (terms[i] >> 32) * (terms[j] >> 32) > _COMMON_PAIR * len(near):
+                if (terms[i] >> 32) * (terms[j] >> 32) > _COMMON_PAIR * among:
                     for k in range(max(plain, term_count - 2), min(term_count, term_count + spare - size - 2)):
                         out[size] = _entry(_entry(terms[i], terms[j], 0), terms[k], record)
                         size += 1

@@ -12,6 +12,7 @@ RECORD = (1 << RECORD_BITS) - 1
 _LENGTHS, _LENGTH_STEP = 1 << 32 - RECORD_BITS, 0.08
 _WEIGHT_UNIT = 16
 _AHEAD = 8
+SCALE = np.exp(-_LENGTH_STEP * np.arange(_LENGTHS, dtype=np.float32)) / _WEIGHT_UNIT**0.5
 
 
 class Index(NamedTuple):
@@ -32,16 +33,25 @@ def index(entries: Ints, count: int, split: int) -> Index:
     bounds = bounds[: _group(entries, split if split < count else 0, members, bounds, key_start[1:])]
     np.cumsum(key_start, out=key_start)
     size = bounds[:, 2] - bounds[:, 0]
-    bounds[:, 3] = _WEIGHT_UNIT * np.log(np.float32(count + 100) / size.astype(np.float32)) ** 2 + 1
+    bounds[:, 3] = key_weights(size, count)
     order = np.argsort(np.minimum(size, 65535).astype(np.uint16), kind="stable")
     keys, tally = np.empty(key_start[-1], np.uint32), np.zeros((count, 2), np.int64)
     tally[:, 0] = key_start[:-1]
     _invert(members, bounds, order, tally, keys)
-    steps = np.log(np.maximum(tally[:, 1], _WEIGHT_UNIT) / _WEIGHT_UNIT) / (2 * _LENGTH_STEP)
-    length, members = steps.round().clip(max=_LENGTHS - 1).astype(np.uint8), members[: len(keys)]
-    _add_lengths(members, length)
-    scale = np.exp(-_LENGTH_STEP * np.arange(_LENGTHS, dtype=np.float32)) / _WEIGHT_UNIT**0.5
-    return Index(members, bounds, key_start, keys, length, scale)
+    length, members = lengths(tally[:, 1]), members[: len(keys)]
+    add_lengths(members, length)
+    return Index(members, bounds, key_start, keys, length, SCALE)
+
+
+def key_weights(size: Ints, count: int) -> Ints:
+    """The squared IDF of keys that `size` of `count` records have."""
+    return (_WEIGHT_UNIT * np.log(np.float32(count + 100) / size.astype(np.float32)) ** 2 + 1).astype(np.uint32)
+
+
+def lengths(weight: Ints) -> Ints:
+    """For records whose keys have this weight in all, the step of `SCALE` that gives them unit length."""
+    steps = np.log(np.maximum(weight, _WEIGHT_UNIT) / _WEIGHT_UNIT) / (2 * _LENGTH_STEP)
+    return steps.round().clip(max=_LENGTHS - 1).astype(np.uint8)
 
 
 @kernel
@@ -79,6 +89,6 @@ def _invert(members: Ints, bounds: Ints, order: Ints, tally: Ints, keys: Ints) -
 
 
 @kernel
-def _add_lengths(members: Ints, length: Ints) -> None:
+def add_lengths(members: Ints, length: Ints) -> None:
     for at in range(len(members)):
         members[at] |= np.uint32(length[members[at]]) << RECORD_BITS

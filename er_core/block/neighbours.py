@@ -34,6 +34,7 @@ class Search(NamedTuple):
     split: int
     visits: int
     ranks: Ints
+    new: Profiles | None = None  # of the records to look from, if they have keys in the index but are no members
 
 
 class _Scratch(NamedTuple):
@@ -60,7 +61,7 @@ def nearest(search: Search, records: Ints) -> tuple[Ints, Floats]:
     """For each of `records`, the records at the search's ranks of nearness, or -1, and the three parts of that."""
     shape, listed = (len(records), len(search.ranks) - 1), 2 * search.ranks[-1]
     found, parts = np.full(shape, -1, np.int32), np.zeros((*shape, 3), np.float32)
-    slots = 1 << min(200 * search.visits, len(search.filed.length)).bit_length()
+    slots = 1 << min(200 * search.visits, len(search.profiles.scale)).bit_length()
     scratch = _Scratch(
         np.full(slots, _NOBODY, np.uint32),
         np.zeros(slots, np.uint32),
@@ -71,7 +72,8 @@ def nearest(search: Search, records: Ints) -> tuple[Ints, Floats]:
         np.empty((2, listed), np.int32),
         np.zeros(GRAMS, np.uint8),
     )
-    _search(*search, scratch, records, found, parts)
+    own = search.new or search.profiles
+    _search(*search[:-1], own, search.new is not None, scratch, records, found, parts)
     return found, parts
 
 
@@ -88,7 +90,7 @@ def _profile(char_start: Ints, gram: Ints, gram_weight: Bytes, p: Profiles) -> N
 
 
 @kernel
-def _visit(index: Index, s: _Scratch, record: int, side: int, visits: int) -> int:
+def _visit(index: Index, s: _Scratch, record: int, itself: int, side: int, visits: int) -> int:
     """Add each key's weight to the records under it, rarest key first, until the visits are spent."""
     count, mask = 0, np.uint64(len(s.holder) - 1)
     for at in range(index.key_start[record], index.key_start[record + 1]):
@@ -97,7 +99,7 @@ def _visit(index: Index, s: _Scratch, record: int, side: int, visits: int) -> in
         if end - start > visits:
             if count > 32:
                 break
-            start += record * 7919 % (end - start - visits + 1)  # only common keys: each record takes its own stretch
+            start += itself * 7919 % (end - start - visits + 1)  # only common keys: each record takes its own stretch
             end = start + visits
         for place in range(start, end):
             member = index.members[np.uint64(place)]
@@ -111,13 +113,13 @@ def _visit(index: Index, s: _Scratch, record: int, side: int, visits: int) -> in
 
 
 @kernel
-def _shortlist(index: Index, s: _Scratch, record: int, met: int, wanted: int) -> int:
+def _shortlist(index: Index, s: _Scratch, record: int, itself: int, met: int, wanted: int) -> int:
     """Move about `wanted` of the likest records that were met to the front, by a histogram and not by a sort."""
     own, top = index.scale[index.length[record]], np.float32(1e-9)
     for at in range(met):
         slot = s.met[at]
         other, scale = s.holder[slot] & RECORD, index.scale[s.holder[slot] >> RECORD_BITS] * own
-        s.met[at], s.similarity[at] = other, np.sqrt(np.float32(s.score[slot] * (other != record)) * scale)
+        s.met[at], s.similarity[at] = other, np.sqrt(np.float32(s.score[slot] * (other != itself)) * scale)
         s.holder[slot], s.score[slot], top = _NOBODY, 0, max(top, s.similarity[at])
     for at in range(_BINS + 1):
         s.histogram[at] = 0
@@ -137,27 +139,27 @@ def _shortlist(index: Index, s: _Scratch, record: int, met: int, wanted: int) ->
 
 
 @kernel
-def _rank(p: Profiles, s: _Scratch, record: int, listed: int) -> None:
+def _rank(p: Profiles, own: Profiles, s: _Scratch, record: int, listed: int) -> None:
     """Fill `parts` for the shortlist, and put its places into the second row of `ranked`, the likest first."""
     for at in range(listed):
         prefetch(p.scale, s.met[at])
         prefetch(p.near, s.met[at])
         prefetch(p.grams, p.start[s.met[at]])
         prefetch(p.grams, p.start[s.met[at]] + 32)
-    for at in range(p.start[record], p.start[record + 1]):
-        s.marked[p.grams[np.uint64(at)]] = p.weight[p.grams[np.uint64(at)]]
+    for at in range(own.start[record], own.start[record + 1]):
+        s.marked[own.grams[np.uint64(at)]] = p.weight[own.grams[np.uint64(at)]]
     for place in range(listed):
         other, shared, by_numbers = s.met[place], 0, np.float32(0)
         for at in range(p.start[other], p.start[other + 1]):
             shared += s.marked[p.grams[np.uint64(at)]]
         for column in range(p.near.shape[1]):
-            gap = p.near[record, column] - p.near[other, column]
+            gap = own.near[record, column] - p.near[other, column]
             by_numbers += np.float32(0 if np.isnan(gap) else 0.5 / (p.fields * (1 + 4 * gap * gap)))
-        by_keys, by_grams = s.similarity[place] ** 2, shared * p.scale[record] * p.scale[other]
+        by_keys, by_grams = s.similarity[place] ** 2, shared * own.scale[record] * p.scale[other]
         s.parts[place, BY_KEYS], s.parts[place, BY_GRAMS], s.parts[place, BY_NUMBERS] = by_keys, by_grams, by_numbers
         s.ranked[0, place] = signed((by_keys + by_grams + by_numbers) * (1 << 16)) << 12 | place
-    for at in range(p.start[record], p.start[record + 1]):
-        s.marked[p.grams[np.uint64(at)]] = 0
+    for at in range(own.start[record], own.start[record + 1]):
+        s.marked[own.grams[np.uint64(at)]] = 0
     for place in range(listed):  # counting beats sorting, since it has no branch to guess
         value, above = s.ranked[0, place], np.int32(0)
         for at in range(listed):
@@ -167,7 +169,7 @@ def _rank(p: Profiles, s: _Scratch, record: int, listed: int) -> None:
 
 @kernel
 def _search(
-    index: Index, p: Profiles, split: int, visits: int, ranks: Ints,
+    index: Index, p: Profiles, split: int, visits: int, ranks: Ints, own: Profiles, new: bool,
     s: _Scratch, records: Ints, found: Ints, parts: Floats,
 ) -> None:  # fmt: skip
     for row in range(len(records)):
@@ -177,8 +179,9 @@ def _search(
                 prefetch(index.bounds, index.keys[at])
             for at in range(index.key_start[records[row + 1]], index.key_start[records[row + 1] + 1]):
                 prefetch(index.members, index.bounds[index.keys[at], side])
-        listed = _shortlist(index, s, record, _visit(index, s, record, side, visits), ranks[-1])
-        _rank(p, s, record, listed)
+        itself = len(p.scale) if new else record
+        listed = _shortlist(index, s, record, itself, _visit(index, s, record, itself, side, visits), ranks[-1])
+        _rank(p, own, s, record, listed)
         for column in range(len(ranks) - 1):
             if ranks[column] < listed:
                 place = s.ranked[1, ranks[column]]

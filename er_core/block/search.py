@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from er_core.block.blocking_keys import RECORD_BITS, entries, neighbourhoods
+from er_core.block.blocking_keys import RECORD_BITS, Neighbourhoods, across_tables, entries
 from er_core.block.effort import Effort
 from er_core.block.index import index
 from er_core.block.neighbours import Search, nearest, profiles
@@ -30,10 +30,11 @@ def block(records: Records, neighbours: int = 10, scorer: Scorer | None = None, 
     if count > 1 << RECORD_BITS:
         raise UserError(f"{count:,} distinct rows are more than the limit of {1 << RECORD_BITS:,}. Split the tables.")
     corpus = corpus_of(records)
-    near = neighbourhoods(corpus)
+    near = Neighbourhoods.of(corpus).steps(corpus)
     sides = [range(split), range(split, count)] if records.linking else [range(count)]
     efforts = [Effort.of(len(side), count, neighbours) for side in sides]
-    filed = index(entries(corpus, near, sides, [effort.pieces for effort in efforts]), count, split)
+    useful = across_tables(corpus, split) if records.linking else corpus
+    filed = index(entries(useful, near, sides, [effort.pieces for effort in efforts], count), count, split)
     ranked_by, keys = profiles(corpus, near), [identical(records).keys]
     for table, effort in zip(sides, efforts, strict=True):
         side = np.arange(table.start, table.stop, dtype=np.int32)

@@ -20,6 +20,7 @@ COMMANDS = {
     "label": "answer questions, to improve a project's results",
     "audit": "answer a random sample, to estimate precision and recall",
     "explain": "say why two records were matched, or were not",
+    "lookup": "find the entities of new records, and change nothing",
     "run": "run a project as a Prefect flow, tracked in MLflow",
     "serve": "run a project on a schedule, on this machine",
     "deploy": "register a project and its schedule with a team's Prefect server",

@@ -46,13 +46,17 @@ def shared_fields(schema: Schema) -> Ints:
 def compare(records: Records, pairs: Pairs) -> Candidates:
     """The features of any pairs of records."""
     corpus, shared = corpus_of(records), shared_fields(records.schema)
-    longest = int(np.diff(corpus.cell_start[:: len(corpus.holds)]).max())
-    common = corpus, shared, roles(corpus, records, shared), longest
+    common = corpus, shared, roles(corpus, records, shared), _longest(corpus)
     # A batch clears working memory for every term, so it must be long enough to be worth that.
     batches = [pairs[batch] for batch in slices(len(pairs), max(4096, len(corpus.term_count) // 32))]
     return Candidates(
         pairs, *map(np.concatenate, zip(*distribute(_features, common, batches, "Comparing"), strict=True))
     )
+
+
+def compare_in(corpus: Corpus, shared: Ints, their_roles: Roles, pairs: Pairs) -> Candidates:
+    """The features of a few pairs, where the roles of the `shared` fields are known from other records."""
+    return Candidates(pairs, *_features((corpus, shared, their_roles, _longest(corpus)), pairs))
 
 
 def completed(records: Records, pairs: Pairs, known: Candidates, source: Ints) -> Candidates:
@@ -64,6 +68,10 @@ def completed(records: Records, pairs: Pairs, known: Candidates, source: Ints) -
     for array, fresh in zip(features, new.features, strict=True):
         array[source < 0] = fresh
     return Candidates(pairs, *features)
+
+
+def _longest(corpus: Corpus) -> int:
+    return int(np.diff(corpus.cell_start[:: len(corpus.holds)]).max())
 
 
 def _features(common: tuple[Corpus, Ints, Roles, int], pairs: Pairs) -> tuple[Bytes, Bytes, Ints]:

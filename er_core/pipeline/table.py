@@ -129,7 +129,7 @@ _ALL = (
         "Writing the results",
         "pipeline.stages.publishing:publish",
         (HISTORY, "tables", "validate", "block", "learn", "rank", "resolve", "evaluate"),
-        ("export", "columns.types"),
+        ("export", "columns.types", "block.neighbours"),
     ),
 )
 

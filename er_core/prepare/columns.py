@@ -54,7 +54,7 @@ def encode(table: Table, names: Collection[str]) -> dict[str, Column]:
     encoded = {column.name: _distinct_trimmed(unnamed(column)) for column in table.values if column.name in names}
     cleaned = without_placeholders([(values, np.bincount(codes)) for values, codes in encoded.values()])
     return {
-        name: Column(values, _hashes(values), codes)
+        name: Column(values, value_hashes(values), codes)
         for (name, (_, codes)), values in zip(encoded.items(), cleaned, strict=True)
     }
 
@@ -71,7 +71,7 @@ def merged(parts: Sequence[Column], height: int) -> Column:
     if len(parts) == 1:
         return parts[0]
     values, codes = _distinct(joined([part.cells() for part in parts], height))
-    return Column(values, _hashes(values), codes)
+    return Column(values, value_hashes(values), codes)
 
 
 def _distinct(cells: pl.Series) -> tuple[pl.Series, Ints]:
@@ -90,7 +90,7 @@ def _distinct_trimmed(cells: pl.Series) -> tuple[pl.Series, Ints]:
     return values, merged_codes[codes]
 
 
-def _hashes(values: pl.Series) -> Ints:
+def value_hashes(values: pl.Series) -> Ints:
     """XXH3, because the hashes of polars differ between its releases."""
     data = values.fill_null("").cast(pl.Binary)
     batches = (data[start : start + _BATCH].to_list() for start in range(0, len(data), _BATCH))

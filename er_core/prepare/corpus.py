@@ -60,7 +60,9 @@ def corpus_of(records: Records) -> Corpus:
     return _made[records]
 
 
-class _Scanned(NamedTuple):
+class Scanned(NamedTuple):
+    """What can be known of records without counting anything."""
+
     chars: Bytes
     gram: Ints
     token_start: Ints
@@ -69,28 +71,46 @@ class _Scanned(NamedTuple):
     hashes: Ints  # of the cells, then of the tokens
 
 
-def _scanned(table: pl.DataFrame) -> _Scanned:
+class Terms(NamedTuple):
+    """For each term: its hash, how many records have it, its sense in the lexicon and its class of minor word."""
+
+    hashes: Ints
+    holders: Ints
+    sense: Ints
+    minor: Bytes
+
+
+def as_lines(table: pl.DataFrame) -> pl.Series:
+    """Each record's normalised text as `scan` takes it, with a tab after each cell."""
     cells = pl.all().str.slice(0, LONGEST_CELL).str.strip_chars_end().fill_null("")
-    joined = table.select((pl.concat_str(cells, separator="\t") + "\t").str.join().cast(pl.Binary)).item()
-    text = np.frombuffer(joined, np.uint8)
+    return table.select(pl.concat_str(cells, separator="\t") + "\t").to_series()
+
+
+def scan(text: Bytes, records: int, fields: int) -> Scanned:
+    """Scan the UTF-8 of these records' lines."""
     if len(text) >= 1 << 32:
         raise UserError("The tables hold more than the limit of 4 GB of text. Ignore their longest columns.")
-    cell_count = table.height * table.width
+    cell_count = records * fields
     most_tokens = int(np.count_nonzero(text <= 32))
 
     chars, gram = np.empty(len(text), np.uint8), np.empty(len(text), np.uint16)
     token_start, cell_start = np.zeros(most_tokens + 1, np.uint32), np.zeros(cell_count + 1, np.uint32)
     kind, hashes = np.empty(most_tokens, np.uint8), np.zeros(cell_count + most_tokens, np.uint64)
-    _scan(text, table.width, chars, gram, token_start, kind, cell_start, hashes)
+    text.flags.writeable = False  # or the kernel would be compiled twice
+    _scan(text, fields, chars, gram, token_start, kind, cell_start, hashes)
     tokens = int(cell_start[-1])
     size = int(token_start[tokens])
-    return _Scanned(
+    return Scanned(
         chars[:size], gram[:size], token_start[: tokens + 1], kind[:tokens], cell_start, hashes[: cell_count + tokens]
     )
 
 
+def _scanned(table: pl.DataFrame) -> Scanned:
+    return scan(np.frombuffer(as_lines(table).str.join().cast(pl.Binary).item(), np.uint8), *table.shape)
+
+
 @cache
-def _known_words() -> tuple[Ints, Ints, Ints]:
+def known_words() -> tuple[Ints, Ints, Ints]:
     """The hash of each word of the lexicon, its sense, and its class among the minor words."""
     meanings = senses(), minor_words()
     words = list(meanings[0] | meanings[1])
@@ -98,39 +118,58 @@ def _known_words() -> tuple[Ints, Ints, Ints]:
     return _scanned(pl.DataFrame({"word": words})).hashes[len(words) :], sense, minor
 
 
-def _build(records: Records) -> Corpus:
-    chars, gram, token_start, kind, cell_start, hashes = _scanned(records.text)
-    cell_count = len(cell_start) - 1
-    known_hashes, sense, minor = _known_words()
-    hashes = np.concatenate([hashes, known_hashes])
+def interned(hashes: Ints) -> tuple[Ints, Ints, Ints]:
+    """The term of each hash, the hash of each term, and the hash table that `slot_of` searches."""
     terms, term_hash = np.empty(len(hashes), np.uint32), np.zeros(len(hashes) + 1, np.uint64)
     slots = np.zeros(1 << int(1.3 * len(terms)).bit_length(), np.int32)
-    term_hash = term_hash[: _intern(hashes, slots, terms, term_hash)].copy()
-    del hashes, slots
-    cell, token, known = np.split(terms, [cell_count, cell_count + len(kind)])
+    return terms, term_hash[: _intern(hashes, slots, terms, term_hash)].copy(), slots
+
+
+def _build(records: Records) -> Corpus:
+    scanned = _scanned(records.text)
+    known_hashes, sense, minor = known_words()
+    terms, term_hash = interned(np.concatenate([scanned.hashes, known_hashes]))[:2]
+    terms, known = np.split(terms, [len(scanned.hashes)])
+    scanned = scanned._replace(hashes=known_hashes[:0])  # to free them
     term_sense = np.zeros(len(term_hash), np.uint16)
     term_minor = np.zeros(len(term_hash), np.uint8)
     term_sense[known], term_minor[known] = sense, minor
 
     holds = np.array([_holds(f.kind, records.numbers[:, i]) for i, f in enumerate(records.schema.fields)], np.uint8)
-    first_token = cell_start[:: records.text.width].copy()
-    token_counts, term_count = _first_in_record(token, first_token, len(term_hash))
-    gram_counts, gram_count = _first_in_record(gram, token_start[first_token], GRAMS)
+    cell, token = np.split(terms, [len(scanned.cell_start) - 1])
+    first_token = scanned.cell_start[:: len(holds)].copy()
+    token_counts, term_count = first_in_record(token, first_token, len(term_hash))
+    gram_counts, gram_count = first_in_record(scanned.gram, scanned.token_start[first_token], GRAMS)
     term_count += np.bincount(cell, minlength=len(term_hash))
-    if (drifts := np.isin(holds, (QUANTITY, POSITION))).any():  # so their digits say nothing of the whole record
-        token_counts &= np.repeat(np.tile(~drifts, len(records)), np.diff(cell_start))
-        gram_counts &= np.repeat(np.tile(~drifts, len(records)), np.diff(token_start[cell_start]))
+    gram_weight = gram_weights(gram_count, len(records))[scanned.gram] * gram_counts
+    of_terms = Terms(term_hash, term_count, term_sense, term_minor)
+    return assemble(scanned, terms, of_terms, token_counts, gram_weight, records.numbers, holds, len(records))
 
-    term_idf = _idf(term_count, len(records))
-    gram_weight = (255 * _idf(gram_count, len(records))).astype(np.uint8)[gram] * gram_counts
-    token_idf, token_minor = term_idf[token], term_minor[token]
+
+def assemble(
+    scanned: Scanned, terms: Ints, of_terms: Terms, token_counts: Bools, gram_weight: Bytes,
+    numbers: Floats, holds: Bytes, among: int,
+) -> Corpus:  # fmt: skip
+    """The corpus of scanned records, whose `terms` were counted `among` so many records."""
+    chars, gram, token_start, kind, cell_start, _ = scanned
+    cell, token = terms[: len(cell_start) - 1], terms[len(cell_start) - 1 :]
+    if (drifts := (holds == QUANTITY) | (holds == POSITION)).any():  # so their digits say nothing of the whole record
+        token_counts &= np.repeat(np.tile(~drifts, len(numbers)), np.diff(cell_start))
+        gram_weight *= np.repeat(np.tile(~drifts, len(numbers)), np.diff(token_start[cell_start]))
+    term_idf = _idf(of_terms.holders, among)
+    token_idf, token_minor = term_idf[token], of_terms.minor[token]
     _lighten_minor_words(cell_start, token_start, token_minor, token_idf, gram_weight)
     return Corpus(
         chars, gram, gram_weight,
         token_start, token, kind, token_idf, token_minor, token_counts,
-        cell_start, cell, term_hash, term_count, term_idf, term_sense,
-        records.numbers.astype(np.float64).ravel(), holds,
+        cell_start, cell, of_terms.hashes, of_terms.holders, term_idf, of_terms.sense,
+        numbers.astype(np.float64).ravel(), holds,
     )  # fmt: skip
+
+
+def gram_weights(count: Ints, records: int) -> Bytes:
+    """The IDF of each trigram in 255ths, given how many of the records have it."""
+    return (255 * _idf(count, records)).astype(np.uint8)
 
 
 def _holds(kind: str, numbers: Floats) -> int:
@@ -144,7 +183,7 @@ def _idf(count: Ints, records: int) -> Floats:
     return (1 - np.log(np.maximum(count, 1)) / np.log(records + _UNSEEN_RECORDS)).astype(np.float32)
 
 
-def _first_in_record(items: Ints, record_start: Ints, distinct: int) -> tuple[Bools, Ints]:
+def first_in_record(items: Ints, record_start: Ints, distinct: int) -> tuple[Bools, Ints]:
     """Whether each item is its record's first of that value, and how many records have each value."""
     first, count = np.empty(len(items), np.bool_), np.zeros(distinct, np.int32)
     _count(items, record_start, np.full(distinct, -1, np.int32), first, count)
@@ -214,15 +253,23 @@ def _scan(
 
 
 @kernel
+def slot_of(hashed: np.uint64, slots: Ints, term_hash: Ints) -> int:
+    """The slot that holds the term with this hash, or the empty one that would."""
+    mask = len(slots) - 1
+    slot = signed(hashed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+    while slots[slot] and term_hash[slots[slot]] != hashed:
+        slot = slot + 1 & mask
+    return slot
+
+
+@kernel
 def _intern(hashes: Ints, slots: Ints, terms: Ints, term_hash: Ints) -> int:
     """Number the distinct hashes from 1 as they come, leaving 0 for 0, and return how many numbers that took."""
-    count, mask = 1, len(slots) - 1
+    count = 1
     for at in range(len(terms)):
         term = 0
         if hashes[at]:
-            slot = signed(hashes[at] * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
-            while slots[slot] and term_hash[slots[slot]] != hashes[at]:
-                slot = slot + 1 & mask
+            slot = slot_of(hashes[at], slots, term_hash)
             if not slots[slot]:
                 slots[slot], term_hash[count] = count, hashes[at]
                 count += 1

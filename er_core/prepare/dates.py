@@ -65,8 +65,8 @@ def read_dates(columns: Sequence[pl.Series], counts: Sequence[Ints], style: str)
             moment = days * _DAY + seconds
             text = pl.Series(1000 * moment, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("ms"))
             text, days = text.dt.to_string("%Y %m %d %H%M%S"), moment / _DAY
-        unread = np.flatnonzero(np.isnan(days))
-        text.scatter(unread, _spaced(values.gather(unread)))
+        if len(unread := np.flatnonzero(np.isnan(days))):
+            text.scatter(unread, _spaced(values.gather(unread)))
         read.append((text.scatter(np.flatnonzero(blank), None), np.where(blank, np.nan, days)))
     return read
 

@@ -40,8 +40,9 @@ def read_numbers(columns: Sequence[pl.Series], style: str) -> list[tuple[pl.Seri
     for values, numbers, currency in zip(columns, settled, _unusual_currencies(columns), strict=True):
         text = pl.Series(numbers + 0.0).cast(pl.String).str.strip_suffix(".0")  # adding zero turns -0 into 0
         text = text + (" " + currency).fill_null("")
-        unread = np.flatnonzero(np.isnan(numbers))
-        read.append((text.scatter(unread, tokenise(values.gather(unread))), numbers))
+        if len(unread := np.flatnonzero(np.isnan(numbers))):
+            text.scatter(unread, tokenise(values.gather(unread)))
+        read.append((text, numbers))
     return read
 
 

@@ -102,14 +102,17 @@ def _keys(rule: Rule, originals: Originals, types: Mapping[str, str]) -> Ints:
                 for side, names, table in zip(_encoded(part, originals), part, originals.tables, strict=True)
             ]
         )
-        # Marks are part of an email address: j.smith@ and jsmith@ may be two people.
-        text = written.str.to_lowercase().zip_with(written.str.contains("@"), _comparable(part, originals, types))
-        values.append(text.set(written.is_null(), None))
+        values.append(same_if_values(written, _comparable(part, originals, types)))
     return (
         pl.select(pl.concat_str(values, separator="\t").rank("dense").cast(pl.Int32).fill_null(0))
         .to_series()
         .to_numpy()
     )
+
+
+def same_if_values(written: pl.Series, comparable: pl.Series) -> pl.Series:
+    """Marks are part of an email address: j.smith@ and jsmith@ may be two people."""
+    return written.str.to_lowercase().zip_with(written.str.contains("@"), comparable).set(written.is_null(), None)
 
 
 def _comparable(group: Group, originals: Originals, types: Mapping[str, str]) -> pl.Series:
@@ -128,9 +131,11 @@ def _comparable(group: Group, originals: Originals, types: Mapping[str, str]) ->
             records.schema.synonyms, [c.values for c in columns], [c.counts for c in columns], field.kind, field.style
         )
         text = originals.by_row([text.gather(c.codes) for (text, _), c in zip(read, columns, strict=True)])
-    if field.kind != "text":
-        return text
-    # A code is the same however its characters are grouped. A single point is kept, since it may be a decimal point.
+    return ungrouped(text) if field.kind == "text" else text
+
+
+def ungrouped(text: pl.Series) -> pl.Series:
+    """A code is the same however its characters are grouped. A single point is kept: it may be a decimal point."""
     grouped = text.str.count_matches(".", literal=True) > 1
     return text.str.replace_all("[ .]", "").zip_with(grouped, text.str.replace_all(" ", "", literal=True))
 

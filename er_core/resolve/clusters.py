@@ -1,5 +1,7 @@
 """Clusters by average linkage on the graph of candidates, so that a chain of weak links joins nothing."""
 
+from typing import Any
+
 import numpy as np
 
 from er_core.core.arrays import Bools, Floats, Ints, signed
@@ -52,6 +54,15 @@ def cluster(size: Ints, edges: Pairs, logit: Floats, rules: Rules = NO_RULES, la
     return lowest[owner]
 
 
+def needed_to_join(smaller: Any, larger: Any, seen: Any) -> Any:
+    """The log odds that the mean of the `seen` edges between two clusters of these sizes must exceed."""
+    expected = smaller * np.minimum(larger, _EXPECTED)
+    return np.minimum(np.log(np.maximum(expected / seen, 1)), _ENOUGH) - _LENIENCE * (1 - 1 / seen)
+
+
+_needed_to_join = kernel(needed_to_join)
+
+
 @kernel
 def _merge(
     left: Ints, right: Ints, must: Bools, labelled: Bools, start: Ints, other: Ints, chance: Floats,
@@ -79,8 +90,7 @@ def _merge(
                 if owner[other[at]] == large:
                     total, seen, barred = total + chance[at], seen + 1, barred or chance[at] < 0
             node = following[node]
-        expected = min(sizes[1, small], sizes[1, large]) * min(max(sizes[1, small], sizes[1, large]), _EXPECTED)
-        needed = min(np.log(max(expected / seen, 1)), _ENOUGH) - _LENIENCE * (1 - 1 / seen)
+        needed = _needed_to_join(min(sizes[1, small], sizes[1, large]), max(sizes[1, small], sizes[1, large]), seen)
         if not barred and (must[edge] or total > (seen - total) * np.exp(needed)):
             for _ in range(int(sizes[0, small])):
                 owner[node], node = large, following[node]

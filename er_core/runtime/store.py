@@ -51,8 +51,11 @@ def save(value: object, folder: Path, sealed: bool = False) -> None:
     (folder / INDEX).write_bytes(_index(tree, **{"checksum": _checksum(tree, folder)} if sealed else {}))
 
 
-def load(cls: type[T], folder: Path, *others: type) -> T:
-    """Read what `save` wrote. The only classes built are those that the annotations of `cls` and `others` lead to."""
+def load(cls: type[T], folder: Path, *others: type, mapped: bool = False) -> T:
+    """Read what `save` wrote. The only classes built are those that the annotations of `cls` and `others` lead to.
+
+    `mapped` arrays are read from their files only as they are used, and changing one does not change its file.
+    """
     try:
         index = json.loads((folder / INDEX).read_bytes())
         check_format(folder, index["format"], FORMAT)
@@ -62,7 +65,7 @@ def load(cls: type[T], folder: Path, *others: type) -> T:
         classes: dict[str, type] = {}
         for each in (cls, *others):
             _classes(each, classes)
-        value = _read(tree, folder, classes)
+        value = _read(tree, folder, classes, mapped)
         if not isinstance(value, cls):
             raise TypeError(f"it holds a {type(value).__name__}")
     except _READ_ERRORS as error:
@@ -137,12 +140,12 @@ def _write(value: Any, folder: Path, path: tuple[object, ...]) -> Any:
     return {"class": type(value).__name__, "fields": fields}
 
 
-def _read(node: Any, folder: Path, classes: dict[str, type]) -> Any:
+def _read(node: Any, folder: Path, classes: dict[str, type], mapped: bool = False) -> Any:
     match node:
         case list():
-            return tuple(_read(item, folder, classes) for item in node)
+            return tuple(_read(item, folder, classes, mapped) for item in node)
         case {"array": file}:
-            return np.load(folder / Path(file).name, allow_pickle=False)
+            return np.asarray(np.load(folder / Path(file).name, "c" if mapped else None, allow_pickle=False))
         case {"tensors": file}:
             return Tensors.from_bytes((folder / Path(file).name).read_bytes())
         case {"frame": file}:
@@ -152,11 +155,11 @@ def _read(node: Any, folder: Path, classes: dict[str, type]) -> Any:
         case {"scalar": value, "dtype": dtype}:
             return np.dtype(dtype).type(value)
         case {"list": items}:
-            return list(_read(items, folder, classes))
+            return list(_read(items, folder, classes, mapped))
         case {"dict": items}:
-            return dict(_read(items, folder, classes))
+            return dict(_read(items, folder, classes, mapped))
         case {"class": name, "fields": fields}:
-            return classes[name](**{key: _read(item, folder, classes) for key, item in fields.items()})
+            return classes[name](**{key: _read(item, folder, classes, mapped) for key, item in fields.items()})
     return node
 
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from er_core.block import block
-from er_core.block.blocking_keys import RECORD_BITS, entries, neighbourhoods
+from er_core.block.blocking_keys import RECORD_BITS, Neighbourhoods, entries
 from er_core.block.index import RECORD, index
 from er_core.block.neighbours import BY_GRAMS, Search, nearest, profiles
 from er_core.evaluate.metrics import blocking_recall
@@ -51,9 +51,9 @@ def test_the_index_holds_the_keys_that_join_records_from_rarest_to_commonest(spl
 
 def test_the_nearest_are_in_order_and_their_trigram_cosines_are_right():
     corpus = corpus_of(prepare(generate("films", 300, seed=9101, regime=Dedupe(0.4)).tables))
-    count, near = corpus.records, neighbourhoods(corpus)
+    count, near = corpus.records, Neighbourhoods.of(corpus).steps(corpus)
     ranked_by = profiles(corpus, near)
-    filed = index(entries(corpus, near, [range(count)], [12]), count, count)
+    filed = index(entries(corpus, near, [range(count)], [12], count), count, count)
     found, parts = nearest(Search(filed, ranked_by, count, 600, np.arange(11)), np.arange(count, dtype=np.int32))
     assert (np.diff(parts.sum(2)) < 1e-4).all() and (found != np.arange(count)[:, None]).all()
     grams = [set(own.tolist()) for own in np.split(ranked_by.grams, ranked_by.start[1:-1])]

@@ -1,7 +1,8 @@
 """A pair among its rivals and its neighbours. This generalises the ranking feature of Nguyen and Ichise (2016)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from er_core.compare.features import (
     OfTable,
     OfTask,
 )
-from er_core.core.arrays import Floats, Ints
+from er_core.core.arrays import Bytes, Floats, Ints
 from er_core.core.graph import Graph
 from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
@@ -45,9 +46,11 @@ class Scores(NamedTuple):
     triangles: Floats
 
     @classmethod
-    def of(cls, pairs: Pairs, scores: Floats, graph: Graph | None) -> "Scores":
+    def of(cls, pairs: Pairs, scores: Floats, graph: Graph | None, others: Floats | None = None) -> "Scores":
+        """The graph's first edges are the pairs. Any further ones have the probabilities `others`."""
         probability, odds = sigmoid(scores[:, NOW]), np.exp(np.minimum(scores[:, NOW], 15))
-        triangles = _triangles_of(pairs, graph, probability) if graph else np.zeros((0, len(TRIANGLES)), np.float32)
+        of_edges = probability if others is None else np.append(probability, others)
+        triangles = _triangles_of(pairs, graph, of_edges) if graph else np.zeros((0, len(TRIANGLES)), np.float32)
         return cls(pairs.left, pairs.right, scores, probability, odds, triangles)
 
     def cut(self, batch: slice) -> "Scores":
@@ -59,7 +62,7 @@ class Context(NamedTuple):
 
     best: Floats  # by record and score: the three highest
     mass: Floats  # by record: the sum of its pairs' probabilities, and of their odds
-    split: int
+    table: Bytes  # by record
     of_tables: Floats
     of_task: Floats
     tails: Floats  # by table, score (`NOW` or `TEXT`) and bin: the three `*_tail` features
@@ -92,7 +95,37 @@ def context(
             linking,
         ]
     )
-    return of_pairs, Context(best, mass, split, of_tables, np.array(of_task, np.float32), tails)
+    table = np.repeat(np.arange(2, dtype=np.uint8), [split, count - split])
+    return of_pairs, Context(best, mass, table, of_tables, np.array(of_task, np.float32), tails)
+
+
+@dataclass(frozen=True)
+class StoredContext:
+    """The `Context` of one pass, kept so that new records can be scored in it.
+
+    With one table, it has each candidate's `probability`. A correction's has each record's two best `readings`.
+    """
+
+    best: Floats
+    mass: Floats
+    of_tables: Floats
+    of_task: Floats
+    tails: Floats
+    probability: Floats
+    readings: Bytes | None = None
+
+    @classmethod
+    def of(cls, scores: Scores, c: Context, readings: Bytes | None = None) -> Self:
+        probability = scores.probability[: len(scores.triangles)].astype(np.float16)
+        best, mass = c.best.astype(np.float16), c.mass.astype(np.float32)
+        return cls(best, mass, c.of_tables, c.of_task, c.tails, probability, readings)
+
+    def with_new(self, s: Scores, stored: Ints, table: Bytes) -> Context:
+        """The context of some new records, followed by these `stored` ones, once the pairs `s` have joined them."""
+        best, mass = np.full((len(table), SCORES, 3), _FLOOR, np.float32), np.zeros((len(table), 2))
+        best[len(table) - len(stored) :], mass[len(table) - len(stored) :] = self.best[stored], self.mass[stored]
+        _gather(s.left, s.right, s.scores, s.probability, s.odds, best, mass)
+        return Context(best, mass, table, self.of_tables, self.of_task, self.tails)
 
 
 def _of_table(best: Floats, mass: Floats, lead: Floats) -> OfTable:
@@ -231,13 +264,11 @@ def describe(s: Scores, c: Context, which: Ints, out: Floats) -> None:
             features[at + RIVALS.shared_matches] = both / (others + 0.3)
             features[at + RIVALS.third_margin] = _squash(s.scores[pair, NOW] - c.best[record, NOW, 2], 4)
             for i, score in enumerate((NOW, TEXT)):
-                tails = c.tails[
-                    int(record >= c.split), i, int(min(max(_BINS // 2 + 4 * s.scores[pair, score], 0), _BINS - 1))
-                ]
+                tails = c.tails[c.table[record], i, int(min(max(_BINS // 2 + 4 * s.scores[pair, score], 0), _BINS - 1))]
                 for rank in range(3):
                     features[at + RIVALS.best_tail + 3 * i + rank] = tails[rank]
             for i in range(len(TABLE)):
-                features[TABLES_START + end * len(TABLE) + i] = c.of_tables[int(record >= c.split), i]
+                features[TABLES_START + end * len(TABLE) + i] = c.of_tables[c.table[record], i]
         for i in range(len(TRIANGLES)):
             features[TRIANGLES_START + i] = s.triangles[pair, i] if len(s.triangles) else 0
         features[TRIANGLES_START + TRIANGLES.match_jaccard] = both / (c.mass[a, 0] + c.mass[b, 0] - both + 0.3)

@@ -12,11 +12,12 @@ from er_core.core.arrays import Bools, Bytes, Floats, Ints, signed
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records
 from er_core.match.active.sampling import most_uncertain
+from er_core.match.similarity.context import StoredContext
 from er_core.match.similarity.match_weights import LEVELS, MatchWeights
 from er_core.match.similarity.model import Correction, Scored, Update
 from er_core.match.similarity.passes import Target, View, inputs_of, score
 from er_core.match.similarity.perceptron import by_name
-from er_core.prepare.corpus import corpus_of
+from er_core.prepare.corpus import Corpus, corpus_of
 from er_core.runtime.kernels import kernel, one_blas_thread
 from er_core.runtime.parallel import in_batches
 
@@ -82,7 +83,7 @@ class Corrector:
         target = Target.of(records, candidates)
         self._view = View.after(target, start.logit, start.logit, weights)
         self._best = np.zeros((len(records), len(target.is_text), 2), np.uint8)
-        _best_readings(candidates.pairs.left, candidates.pairs.right, candidates.of_fields, target.is_text, self._best)
+        best_readings(candidates.pairs.left, candidates.pairs.right, candidates.of_fields, target.is_text, self._best)
 
     def design(self, which: Ints, *, of_fields: bool = True) -> Design:
         """Of the chosen candidates. Without `of_fields`, it has only the features that suit any schema."""
@@ -109,28 +110,34 @@ class Corrector:
             return self.design(np.arange(batch.start, batch.stop)).corrected(correction)
 
         logit, model = np.concatenate(in_batches(work, len(self._candidates), 4096, "Correcting")), self._start.model
-        return Scored(logit, replace(model, updates=(*model.updates, Update(self._view.weights, correction))))
+        contexts = (*self._start.contexts, StoredContext.of(self._view.scores, self._view.context, self._best))
+        return Scored(logit, replace(model, updates=(*model.updates, Update(self._view.weights, correction))), contexts)
 
     def _design(self, view: View, candidates: Candidates, which: Ints, of_fields: bool) -> Design:
-        pairs, logit = candidates.pairs[which], view.logit[which]
-        trusted = TRUSTED * np.arcsinh(logit / TRUSTED)
-        dense = [np.column_stack([np.ones_like(logit), trusted, logit - trusted])]
-        dense.append(_GENERAL * (inputs_of(view, which)[:, _OF_PAIRS] - 0.3))
-        start, slots = differences(corpus_of(self._records), pairs)
-        size = np.diff(start)
-        values = np.repeat(_TOKEN / np.sqrt(1 + size / 10, dtype=np.float32), size)
-        sparse = [csr_array((values, slots, start), (len(which), TOKEN_SLOTS))]
-        levels, measures = view.target.levels[which], candidates.of_fields[which]
-        fields = np.arange(levels.shape[1] * of_fields)
-        if len(fields):
-            readings = np.empty((len(which), 2, len(fields)), np.float32)
-            _readings(pairs.left, pairs.right, measures, view.target.is_text, self._best, readings)
-            measures = measures.reshape(len(which), len(fields) * len(FIELD))
-            dense.append(_MEASURE / 255 * (measures - np.float32(128)) * (measures > 0))
-            dense += [_WEIGHT * view.weights.weight[fields, levels], readings[:, 0], readings[:, 1]]
-            slots, start = (fields * LEVELS + levels).ravel(), np.arange(len(which) + 1) * len(fields)
-            sparse.append(csr_array((np.full(len(slots), _LEVEL), slots, start), (len(which), len(fields) * LEVELS)))
-        return Design(dense_features(len(fields)), logit, np.hstack(dense), hstack(sparse, "csr"))
+        return design_of(corpus_of(self._records), self._best, view, candidates, which, of_fields)
+
+
+def design_of(corpus: Corpus, best: Bytes, view: View, candidates: Candidates, which: Ints, of_fields: bool) -> Design:
+    """Of the chosen candidates, given each record's two `best` readings of each field."""
+    pairs, logit = candidates.pairs[which], view.logit[which]
+    trusted = TRUSTED * np.arcsinh(logit / TRUSTED)
+    dense = [np.column_stack([np.ones_like(logit), trusted, logit - trusted])]
+    dense.append(_GENERAL * (inputs_of(view, which)[:, _OF_PAIRS] - 0.3))
+    start, slots = differences(corpus, pairs)
+    size = np.diff(start)
+    values = np.repeat(_TOKEN / np.sqrt(1 + size / 10, dtype=np.float32), size)
+    sparse = [csr_array((values, slots, start), (len(which), TOKEN_SLOTS))]
+    levels, measures = view.target.levels[which], candidates.of_fields[which]
+    fields = np.arange(levels.shape[1] * of_fields)
+    if len(fields):
+        readings = np.empty((len(which), 2, len(fields)), np.float32)
+        _readings(pairs.left, pairs.right, measures, view.target.is_text, best, readings)
+        measures = measures.reshape(len(which), len(fields) * len(FIELD))
+        dense.append(_MEASURE / 255 * (measures - np.float32(128)) * (measures > 0))
+        dense += [_WEIGHT * view.weights.weight[fields, levels], readings[:, 0], readings[:, 1]]
+        slots, start = (fields * LEVELS + levels).ravel(), np.arange(len(which) + 1) * len(fields)
+        sparse.append(csr_array((np.full(len(slots), _LEVEL), slots, start), (len(which), len(fields) * LEVELS)))
+    return Design(dense_features(len(fields)), logit, np.hstack(dense), hstack(sparse, "csr"))
 
 
 @kernel
@@ -142,7 +149,7 @@ def _reading(measures: Bytes, is_text: bool) -> int:
 
 
 @kernel
-def _best_readings(left: Ints, right: Ints, of_fields: Bytes, is_text: Bools, best: Bytes) -> None:
+def best_readings(left: Ints, right: Ints, of_fields: Bytes, is_text: Bools, best: Bytes) -> None:
     for pair in range(len(left)):
         for field in range(len(is_text)):
             reading = _reading(of_fields[pair, field], is_text[field])

@@ -81,22 +81,28 @@ def corroboration(weights: MatchWeights, is_text: Bools) -> float:
     return float(np.sort(profile(weights, is_text)[:, _WORTH])[:-1].sum())
 
 
-def weight_features(weights: MatchWeights, levels: Bytes, is_text: Bools, dropped: Ints) -> Floats:
-    """The `Weights` features of each pair, on the scale of log odds."""
-    out, drops = np.empty((len(levels), len(WEIGHTS)), np.float32), weights.drops.table()
-    mean, deviation, worth = profile(weights, is_text).T[:, :, None]
-    similarity, filled = _similarities(is_text), _STEP > 0
-    worth = (worth + 0.05) * filled / (worth.sum() + 0.05 * len(worth) + 1e-9)
-    shortfall = np.maximum(mean - similarity, 0) / deviation * filled
-    parts = weights.weight, weights.weight * weights.share[:, None], weights.log_m, worth, worth * similarity, shortfall
-    table = np.stack(parts, axis=2, dtype=np.float32)
+class Weigher:
+    """Match weights, laid out for weighing pairs."""
 
-    def work(batch: slice) -> None:
-        _weigh(levels[batch], table, weights.base, out[batch])
-        weigh_drops(dropped[batch], drops, out[batch])
+    def __init__(self, weights: MatchWeights, is_text: Bools) -> None:
+        mean, deviation, worth = profile(weights, is_text).T[:, :, None]
+        similarity, filled = _similarities(is_text), _STEP > 0
+        worth = (worth + 0.05) * filled / (worth.sum() + 0.05 * len(worth) + 1e-9)
+        shortfall = np.maximum(mean - similarity, 0) / deviation * filled
+        shared = weights.weight * weights.share[:, None]
+        parts = weights.weight, shared, weights.log_m, worth, worth * similarity, shortfall
+        self.weights, self._table, self._drops = weights, np.stack(parts, 2, dtype=np.float32), weights.drops.table()
 
-    in_batches(work, len(levels), 65536)
-    return out
+    def __call__(self, levels: Bytes, dropped: Ints) -> Floats:
+        """The `Weights` features of each pair, on the scale of log odds."""
+        out = np.empty((len(levels), len(WEIGHTS)), np.float32)
+
+        def work(batch: slice) -> None:
+            _weigh(levels[batch], self._table, self.weights.base, out[batch])
+            weigh_drops(dropped[batch], self._drops, out[batch])
+
+        in_batches(work, len(levels), 65536)
+        return out
 
 
 def _similarities(is_text: Bools) -> Floats:

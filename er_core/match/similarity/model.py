@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.records import Schema
+from er_core.match.similarity.context import StoredContext
 from er_core.match.similarity.match_weights import MatchWeights
 from er_core.match.similarity.prior import Prior
 
@@ -41,7 +42,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Scored:
-    """The log odds of each candidate, and the model that gave them."""
+    """The log odds of each candidate, the model that gave them, and the context of each later pass and each update."""
 
     logit: Floats
     model: Model
+    contexts: tuple[StoredContext, ...] = ()

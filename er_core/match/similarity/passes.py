@@ -12,15 +12,15 @@ from er_core.core.arrays import Bools, Bytes, Floats, Ints
 from er_core.core.graph import Graph, adjacency
 from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
-from er_core.core.records import Records
+from er_core.core.records import Records, Schema
 from er_core.match.similarity.context import NOW, Context, Scores, context, describe
 from er_core.match.similarity.drop_rates import Held, estimate_drop_rates, held_tokens
 from er_core.match.similarity.match_weights import (
     MatchWeights,
+    Weigher,
     comparison_levels,
     corroboration,
     estimate,
-    weight_features,
 )
 from er_core.match.similarity.perceptron import Network
 from er_core.prepare.corpus import corpus_of
@@ -33,6 +33,11 @@ _SEEDS, _FEWEST_SEEDS = (
     12,
 )  # the share and number of records whose best pairs the match weights are learned from, at least
 _BYTE = np.float32(1 / 255)
+
+
+def text_fields(schema: Schema) -> Bools:
+    """Which of the shared fields hold text."""
+    return np.array([schema.fields[at].kind == "text" for at in shared_fields(schema)], np.bool_)
 
 
 class PairBatch(NamedTuple):
@@ -79,7 +84,7 @@ class Target:
 
     @classmethod
     def of(cls, records: Records, candidates: Candidates) -> Self:
-        is_text = np.array([records.schema.fields[i].kind == "text" for i in shared_fields(records.schema)], np.bool_)
+        is_text = text_fields(records.schema)
         levels = comparison_levels(candidates.of_fields, is_text)
         return cls(
             candidates.pairs,
@@ -104,6 +109,11 @@ class Target:
         """Each pair's `TEXT` and `NAME` scores."""
         edit, less, more = (self.general[:, at] * _BYTE for at in _MAIN)
         return 20 * np.column_stack([self.general[:, JOINT.gram_cosine] * _BYTE, (edit + less + more) / 3]) - 10
+
+    def weighed(self, weigher: Weigher, first: Floats, logit: Floats) -> tuple[Floats, Floats]:
+        """Each pair's `Weights` features, and its five scores."""
+        weighed = weigher(self.levels, self.dropped)
+        return weighed, np.column_stack([logit, first, weighed[:, WEIGHTS.weights_logit], self.similarities])
 
     def seed_shift(self, logit: Floats) -> float:
         """What must be added to the log odds for some records to have a likely match, however low the scores are."""
@@ -148,8 +158,7 @@ class View:
         """The view from the first pass's log odds and the latest. The match weights are estimated unless given."""
         shift = target.seed_shift(logit)
         weights = weights or target.estimate(logit + np.float32(shift))
-        weighed = weight_features(weights, target.levels, target.is_text, target.dropped)
-        scores = np.column_stack([logit, first, weighed[:, WEIGHTS.weights_logit], target.similarities])
+        weighed, scores = target.weighed(Weigher(weights, target.is_text), first, logit)
         of_task = (
             np.tanh(shift / 6),
             np.tanh(corroboration(weights, target.is_text) / 8),
@@ -161,8 +170,7 @@ class View:
 
     def beside(self, others: Target, logit: Floats) -> "View":
         """The view of other pairs of the same records, with these log odds, in this view's context."""
-        weighed = weight_features(self.weights, others.levels, others.is_text, others.dropped)
-        scores = np.column_stack([logit, logit, weighed[:, WEIGHTS.weights_logit], others.similarities])
+        weighed, scores = others.weighed(Weigher(self.weights, others.is_text), logit, logit)
         return View(others, self.weights, weighed, Scores.of(others.pairs, scores, None), self.context)
 
     @property

@@ -7,6 +7,7 @@ from er_core.compare import Candidates, compare
 from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records
+from er_core.match.similarity.context import StoredContext
 from er_core.match.similarity.match_weights import MatchWeights
 from er_core.match.similarity.model import Model, Scored
 from er_core.match.similarity.passes import Target, View, score
@@ -32,13 +33,14 @@ def pretrain(records: Records, candidates: Candidates, prior: Prior, known: tupl
     """Adapt the prior to these tables, with no labels. The later passes' weights of the fields may be `known`."""
     target = Target.of(records, candidates)
     first = logit = score(target, prior.networks[0])
-    match_weights = []
+    match_weights, contexts = [], []
     for number, network in enumerate(prior.networks[1:]):
         view = View.after(target, first, logit, known[number] if known else None)
         logit = score(view, network)
         match_weights.append(view.weights)
+        contexts.append(StoredContext.of(view.scores, view.context))
         del view  # or two would be in memory at once
-    return Scored(logit, Model(records.schema, prior, tuple(match_weights)))
+    return Scored(logit, Model(records.schema, prior, tuple(match_weights)), tuple(contexts))
 
 
 def apply(records: Records, candidates: Candidates, model: Model) -> Scored:

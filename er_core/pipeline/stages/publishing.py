@@ -13,6 +13,7 @@ from er_core.evaluate.report import render
 from er_core.params import Params
 from er_core.pipeline.stage_call import StageInputs
 from er_core.pipeline.stages.deciding import outcome_of
+from er_core.pipeline.stages.storing_fit import store_fit
 from er_core.prepare.originals import Originals
 from er_core.publish.entities import Entities, name_entities
 from er_core.publish.exports import write_table
@@ -65,10 +66,11 @@ def publish(inputs: StageInputs) -> Callable[[Path], Published]:
         if evaluation.review is not None:
             write_table(evaluation.review, folder / "review.csv")
         store.save(inputs["rank"].model, folder / "model", sealed=True)
-        if export.format == "none" and not export.database:
-            return Published(entities, {})
         originals, entity = Originals(records, inputs["tables"]), pl.Series(entities.ids)
-        best = golden(originals, entity, options)
+        best = golden(originals, entity, options) if export.format != "none" or export.database else None
+        store_fit(inputs, originals, entities, best, folder)
+        if best is None:
+            return Published(entities, {})
         (folder / GROUPS).write_text(json.dumps(best.groups, indent=2) + "\n", encoding="utf-8")
         if export.format != "none":
             tables = output_tables(outcome_of(inputs.__getitem__), originals, options.tables, entity, best)
