@@ -10,6 +10,7 @@ import er_core
 from er_core import UserError
 from er_core.core.logistic import sigmoid
 from er_core.synthetic import Dedupe, generate
+from er_core.synthetic.demo import three_systems
 
 STRANGER = {"first_name": "Zebulon", "family_name": "Quackenbush", "born": "1901-02-03", "mail": "zq@example.org"}
 
@@ -110,6 +111,24 @@ def test_a_linked_project_is_searched_in_both_tables_under_the_names_of_either(o
         for record in (with_a_slip(row), {names.get(name, name): value for name, value in with_a_slip(row).items()}):
             assert [(match.table, match.id) for match in project.lookup(record)] == [(table, row["id"])]
     assert len(project.lookup(with_a_slip(rows.row(45, named=True)))) == 1
+
+
+def test_several_tables_take_records_under_the_names_of_each(tmp_path):
+    task = three_systems(600)
+    frames = {table.short_name: table.values.with_columns(id=table.ids) for table in task.tables}
+    frames = {name: frame.sample(fraction=1, shuffle=True, seed=0) for name, frame in frames.items()}
+    er_core.dedupe({name: frame[20:] for name, frame in frames.items()}, must_agree=["plan"]).save(tmp_path)
+    project = er_core.open_project(tmp_path)
+    entity = {(table, id): own for table, id, own in er_core.dedupe(frames).entities["table", "id", "entity"].rows()}
+    agreeing = []
+    for name, frame in frames.items():
+        known = {own for (table, id), own in entity.items() if id not in frames[table]["id"][:20]}
+        for id, found in zip(frame["id"], project.lookup_many(frame[:20].to_dicts()), strict=False):
+            own = entity[name, id]
+            agreeing.append(entity[found[0].table, found[0].id] == own if found else own not in known)
+    assert sum(agreeing) >= 57
+    row = frames["billing"].drop_nulls().row(-1, named=True)
+    assert project.lookup(row)[0].id == row["id"] and project.lookup(row | {"plan": "Another"}) == []
 
 
 def test_rules_outrank_the_score(opened, people):
