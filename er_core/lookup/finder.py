@@ -57,6 +57,7 @@ class Finder:
         self.fit, self.shared = fit, shared_fields(fit.model.schema)
         self._scorer, self._roles = NewPairScorer(fit.model, fit.contexts), Roles(*fit.roles)
         self._linking = fit.index.split < fit.vocabulary.records
+        self.find({min(fit.exact.used): pl.Series(["a"])})  # so that no caller waits for the kernels to load
 
     def find(self, cells: Mapping[str, pl.Series]) -> Found:
         rows = self.fit.exact.read(cells)

@@ -34,17 +34,21 @@ _BATCH = 1000
 
 def open_project(folder: str | os.PathLike[str]) -> "OpenedProject":
     """Open a project, or a folder that `Result.save` wrote, to look up records in it."""
-    return OpenedProject(Path(folder).expanduser().absolute())
+    project = OpenedProject(Path(folder).expanduser().absolute())
+    project.finder()
+    return project
 
 
 class OpenedProject:
     """Each lookup is in the result that is published at that moment. It changes nothing, and threads may share it."""
 
     def __init__(self, folder: Path) -> None:
-        self._fit = (folder if (folder / FOLDER / store.INDEX).exists() else folder / "results") / FOLDER
+        self._folder, self._fit = (
+            folder,
+            (folder if (folder / FOLDER / store.INDEX).exists() else folder / "results") / FOLDER,
+        )
         self._lock = threading.Lock()
         self._opened: tuple[object, Finder] | None = None
-        self.finder()
 
     def lookup(self, record: Record, *, limit: int = 10, min_probability: float | None = None) -> list[Match]:
         """The entities that the record matches, the likeliest first. It may have any of the tables' columns.
@@ -100,7 +104,7 @@ class OpenedProject:
         # Only Linux can exchange two folders in one step. Elsewhere there is a moment with none.
         if not self._opened:
             raise UserError(
-                f"{self._fit.parent.parent} has no result to look up records in. "
+                f"{self._folder} has no result to look up records in. "
                 "Make one with `er link` or `er dedupe` or, if it is a project, run it again."
             )
 

@@ -60,5 +60,10 @@ class StoredEntities:
         which, place = spans(self.head_start[records], self.head_start[records + 1])
         return which, self.heads[place]
 
+    def numbered(self, entity_id: int) -> int | None:
+        """The entity with this id, if there is one."""
+        at = int(self.ids.searchsorted(entity_id))
+        return at if at < len(self.ids) and self.ids[at] == entity_id else None
+
     def golden_record(self, entity: int) -> dict[str, str | None]:
         return {name: texts[entity] for name, texts in self.golden.items()}

@@ -41,6 +41,7 @@ PLACES = {
     "last_good": "state/last-good.json",
     "status": "state/status.json",
     "schedule": "state/schedule.json",
+    "lookup_token": "state/lookup-token",
     "cache": "cache",
     "tracking": "tracking",
     "password": "tracking/password",

@@ -48,23 +48,34 @@ class Server:
 
 
 def login(file: Path) -> str:
-    """The `user:password` in a file that only its owner can read. Other users of the machine can reach loopback."""
+    """The `user:password` in a file that only its owner can read."""
+    return secret(file, "er:")
+
+
+def secret(file: Path, start: str = "") -> str:
+    """The text of a private file, which is made up if there is none. Other users of the machine can reach loopback."""
     file.touch(mode=0o600)
     file.chmod(0o600)
     if not file.read_text(encoding="utf-8").strip():
-        write_file(file, f"er:{secrets.token_hex(16)}")
+        write_file(file, start + secrets.token_hex(16))
     return file.read_text(encoding="utf-8").strip()
+
+
+def listening(port: int | None) -> socket.socket:
+    """A socket on loopback, at this port or at any that is free."""
+    try:
+        listener = socket.create_server((HOST, port or 0))
+    except (OSError, OverflowError) as error:
+        raise UserError(f"Port {port} cannot be used ({error}). Choose another.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply's body waits 40 ms for an ACK
+    return listener
 
 
 @contextmanager
 def serving(app: str, log: Path, variables: Mapping[str, str], port: int | None = None) -> Iterator[Server]:
     """Start an ASGI app or app factory, `module:name`, in the log's folder. Call `wait_until_up` before using it."""
-    try:
-        listener = socket.create_server((HOST, port or 0))
-    except (OSError, OverflowError) as error:
-        raise UserError(f"Port {port} cannot be used ({error}). Choose another.") from None
     with (
-        listener,
+        listening(port) as listener,
         child_process([__name__, app, str(listener.fileno())], log, variables, [listener.fileno()]) as process,
     ):
         server = Server(process, listener.getsockname()[1], log)

@@ -34,7 +34,7 @@ class Service:
     mlflow: Server | None
     pools: list[str]
 
-    def keep_running(self) -> None:
+    def keep_running(self, lookups: Server | None = None) -> None:
         """Start the workers, and start one again whenever it dies. This returns only by an exception."""
         from er_flows.backlog import mark_runs_crashed
 
@@ -42,7 +42,7 @@ class Service:
         with ExitStack() as stacks:
             workers = {pool: stacks.enter_context(ExitStack()) for pool in self.pools}
             while True:
-                for server in filter(None, (self.prefect, self.mlflow)):
+                for server in filter(None, (self.prefect, self.mlflow, lookups)):
                     if server.process.poll() is not None:
                         raise OSError(f"The server at {server.url} has stopped. Its log is {server.log}.")
                 for pool, worker in workers.items():

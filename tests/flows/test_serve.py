@@ -52,17 +52,24 @@ def served(shell, shops, tmp_path_factory, until):
     set_schedule(project, Schedule(EVERY_MINUTE, "UTC", (datetime.now(UTC) + timedelta(days=1)).isoformat()))
     with (output := folder / "output").open("w") as file:
         command = ["er", "serve", project.root, "--cron", EVERY_MINUTE, "--timezone", "UTC", "--gpu-worker"]
+        command += ["--lookup-port", "0"]
         process = subprocess.Popen(command, env=shell.variables, stdout=file, stderr=file)
     try:
         until(lambda: "Ctrl-C" in output.read_text() or process.poll() is not None)
         assert process.poll() is None, output.read_text()
-        prefect, mlflow = re.findall(r"http://127\.0\.0\.1:\d+", output.read_text())
+        lookups, _, prefect, mlflow = re.findall(r"http://127\.0\.0\.1:\d+", output.read_text())
         password = (project["tracking"] / "prefect/password").read_text()
         with Patient(base_url=f"{prefect}/api", auth=tuple(password.split(":")), trust_env=False, timeout=120) as api:
             team = {"PREFECT_API_URL": f"{prefect}/api", "PREFECT_API_AUTH_STRING": password}
             team["PREFECT_HOME"] = str(folder / "home")
             yield SimpleNamespace(
-                project=project, process=process, pages=(prefect, mlflow), api=api, team=team, output=output
+                project=project,
+                process=process,
+                pages=(prefect, mlflow),
+                lookups=lookups,
+                api=api,
+                team=team,
+                output=output,
             )
     finally:
         process.terminate()
@@ -129,6 +136,8 @@ def test_the_run_published_and_left_questions_and_the_pages_answer(served, shell
     for page in served.pages:
         assert "<html" in httpx.get(page, auth=login, trust_env=False, follow_redirects=True, timeout=120).text
     assert httpx.get(served.pages[1], trust_env=False, timeout=120).status_code == 401
+    manifest = f"{served.lookups}/reconcile/{served.project['lookup_token'].read_text()}"
+    assert httpx.get(manifest, trust_env=False, timeout=120).json()["name"] == "er: night"
     assert httpx.post(f"{served.pages[0]}/api/flows/filter", trust_env=False, timeout=120).status_code == 401
 
 

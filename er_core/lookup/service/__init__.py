@@ -1,0 +1,1 @@
+"""Lookups over HTTP: er's own JSON, and the Reconciliation Service API."""
