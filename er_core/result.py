@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from er_core.core.decisions import EntityDecision
 from er_core.core.labels import checked_labels, for_files
 from er_core.core.pairs import IDS
 from er_core.core.record_names import OF_RECORDS, by_table, qualified
@@ -20,10 +21,14 @@ from er_core.errors import UserError
 from er_core.evaluate.audit import Estimate
 from er_core.evaluate.audit.stored_audit import ORIGIN as AUDITED
 from er_core.evaluate.explanation import Explanation
-from er_core.evaluate.report import render
+from er_core.evaluate.report import RunFacts, render
 from er_core.evaluate.stopping import Progress
 from er_core.label.active_learner import ActiveLearner
 from er_core.label.callback import Callback, CallbackSession
+from er_core.label.entities.change import Change
+from er_core.label.entities.editor import Editor
+from er_core.label.entities.entity import Entity
+from er_core.label.entities.intents import Intent, merge_intent, split_intent
 from er_core.params import check_params
 from er_core.pipeline.inspection import draw_audit, explain_pair
 from er_core.pipeline.memory import InMemory
@@ -48,14 +53,15 @@ class Result:
     """The links or clusters, with methods to label, audit, explain and save them.
 
     Frames have the columns of the result files, with ids as text. They are pandas or Arrow if the first table was, and
-    otherwise polars. A result never changes: `label` and `audit` return a new one. `progress` says what the answers of
-    the last `label` changed.
+    otherwise polars. A result never changes: `label`, `audit`, `merge`, `split` and `undo` return a new one.
+    `progress` says what the answers of the last `label` changed, and `change` what the last of the other three did.
     """
 
     def __init__(self, run: InMemory, sources: Mapping[str, Source], progress: Progress | None = None) -> None:
         self._run, self._sources, self.progress = run.complete(), sources, progress
         self.metrics: dict[str, Any] = run.fetch("evaluate").published_metrics
         self.model = run.fetch("rank").model
+        self.change: Change | None = None
 
     def __repr__(self) -> str:
         return f"Result({', '.join(f'{name}={value}' for name, value in self.metrics.items())})"
@@ -71,16 +77,19 @@ class Result:
 
     @cached_property
     def clusters(self) -> Any:
-        """The cluster of each record, with its table if there are several. None for two linked tables."""
+        """The cluster and `confidence` of each record, with its table if there are several. None if two are linked."""
         frame, records = self._run.fetch("resolve").frame, self._records
         if records.linking:
             return None
+        confidence = records.rows.select("id", confidence=self._run.fetch("evaluate").confidence)
+        frame = frame.join(confidence, on="id", maintain_order="left")
         return self._in_callers_format(by_table(frame, OF_RECORDS) if records.schema.names else frame)
 
     @cached_property
     def entities(self) -> Any:
-        """`table`, `id` and `entity` for each record."""
-        return self._in_callers_format(entities_table(self._records, self._entities, list(self._run.params.tables)))
+        """`table`, `id`, `entity` and `confidence` for each record."""
+        names, confidence = list(self._run.params.tables), self._run.fetch("evaluate").confidence
+        return self._in_callers_format(entities_table(self._records, self._entities, names, confidence=confidence))
 
     @cached_property
     def labels(self) -> Any:
@@ -166,16 +175,41 @@ class Result:
         """Why two records were matched, or were not. It prints as `er explain` does."""
         return explain_pair(self._run, str(left_id), str(right_id))
 
+    def show(self, id: object) -> Entity:
+        """The entity of a record: its records, its golden record and why they are together."""
+        return self._editor.show(id)
+
+    def merge(self, *ids: object, by: str | None = None) -> "Result":
+        """Make the entities of these records one. `by` is who decided: by default, your login name."""
+        return self._decided(merge_intent(self._editor.index, self._editor.rows(ids)), by)
+
+    def split(self, *ids: object, by: str | None = None) -> "Result":
+        """Take these records out of their entity, together."""
+        return self._decided(split_intent(self._editor.index, self._editor.rows(ids)), by)
+
+    def undo(self, number: int | None = None) -> "Result":
+        """Take back the merge or split with this number or, by default, the last."""
+        decision = self._editor.decision(number)
+        result = Result(self._run.with_inputs(labels=self._editor.labels_without(decision)), self._sources)
+        result.change = self._editor.change_without(decision, result._editor)
+        return result
+
+    @property
+    def decisions(self) -> list[EntityDecision]:
+        """The merges and splits, oldest first."""
+        return list(self._editor.decisions)
+
     def report(self) -> str:
         """The text of report.html."""
-        return render(self._run.fetch("evaluate"))
+        params = self._run.params
+        return render(self._run.fetch("evaluate"), self._entities.ids, RunFacts(params.matcher, params.model))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the files of a project's results/ into a new or empty folder, and to `export`'s database."""
         if _in_use(path := Path(folder)):
             raise UserError(f"{folder} is in use. Name a new or empty folder.")
         path.mkdir(parents=True, exist_ok=True)
-        run_stage(STAGES["publish"], self._run.params, self._run.fetch)(path)
+        run_stage(STAGES["publish"], self._run.params, self._run.fetch)(path, None)
         if self._run.params.export.database:
             self.write_back()
 
@@ -199,6 +233,17 @@ class Result:
         if _in_use(path := Path(folder)) and not store.is_sealed(path):
             raise UserError(f"{folder} is in use, and not by a model. Name a new or empty folder.")
         store.save(self.model, path, sealed=True)
+
+    def _decided(self, intent: Intent, by: str | None) -> "Result":
+        result = Result(
+            self._run.with_inputs(labels=self._editor.decide(intent, by)[0].values["labels"]), self._sources
+        )
+        result.change = self._editor.change_by(intent, result._editor)
+        return result
+
+    @cached_property
+    def _editor(self) -> Editor:
+        return Editor.of(self._run)
 
     @property
     def _records(self) -> Records:

@@ -59,7 +59,8 @@ def follow(er, tmp_path, monkeypatch):
             for arguments in commands(block) if language == "console" else []:
                 monkeypatch.setattr("sys.stdin", io.StringIO("y\nn\n"))
                 asks = arguments[0] in ("label", "audit") and not {"--export", "--import"} & set(arguments)
-                if arguments[0] not in ONLY_PARSED:
+                opens_a_page = arguments[0] == "show" and len(arguments) == 2
+                if not opens_a_page and arguments[0] not in ONLY_PARSED:
                     er(*arguments, *["--terminal"] * asks)
         named = {Path(name) for name in re.findall(r"\w+/(?:results|data)/[\w/]*(?:\.\w+)?", text(page))}
         assert not [path for path in named if not path.exists()]
@@ -93,6 +94,14 @@ def test_labelling(follow, er, demo):
     follow("docs/labelling.md")
     assert set(origins("customers")) == {"asked", "audit"}
     assert len(read_frame(Path("questions.xlsx"))) == 50
+
+
+def test_entities(follow, er, demo):
+    shutil.copytree(demo, "demo")
+    er("dedupe", "demo/tableA.csv", "-o", "customers")
+    names = follow("docs/entities.md")
+    assert {"1", "2", "3"} <= {record.id for record in names["entity"].records}
+    assert [(each.number, each.by) for each in names["project"].decisions] == [(1, "Ann")]
 
 
 def test_outputs(follow):

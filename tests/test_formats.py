@@ -72,13 +72,13 @@ def test_the_model_of_the_first_format_scores_as_it_did_and_the_entities_keep_th
     both = then.join(scores(Project(old)), on=["left_id", "right_id"])
     assert len(both) >= 0.9 * len(then) > 0
     assert (both["logit"] - both["logit_right"]).abs().mean() < 0.05, "the features have changed: see CONTRIBUTING.md"
-    assert text(old / "results/entities.csv").equals(text(FIRST / "results/entities.csv"))
+    assert text(old / "results/entities.csv").drop("confidence").equals(text(FIRST / "results/entities.csv"))
     assert [folder.name for folder in versions(Project(old))] == ["1", "2"]
 
     for lost in ("state", ".git"):
         shutil.rmtree(old / lost)
     link()
-    assert not text(old / "results/entities.csv").equals(text(FIRST / "results/entities.csv"))
+    assert not text(old / "results/entities.csv").drop("confidence").equals(text(FIRST / "results/entities.csv"))
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,10 @@ def add_options(parser: ArgumentParser, count: str) -> None:
     way("--export", metavar="FILE", type=Path, help="write the questions to a .csv or .xlsx, for a spreadsheet")
     way("--import", metavar="FILE", type=Path, dest="answers", help="take the answers in such a file")
     parser.add_argument("--count", metavar="N", type=int, help=count)
+    add_page_options(parser)
+
+
+def add_page_options(parser: ArgumentParser) -> None:
     parser.add_argument("--port", metavar="N", type=int, default=0, help="the page's port (default: any that is free)")
     parser.add_argument("--no-browser", action="store_true", help="print the page's address, and do not open it")
 
@@ -95,7 +99,7 @@ def ask(args: Namespace, session: "Session") -> None:
         with Page(session, args.port) as page:
             with closing(session), suppress(KeyboardInterrupt):
                 session.prepare()
-                _announce(page.url, not args.no_browser)
+                _announce(page.url, not args.no_browser, session.purpose != "entities")
                 page.wait()
             page.show_update(lambda: _end(session))
 
@@ -115,18 +119,22 @@ def update_and_conclude(project: Project, audited: bool, more_to_ask: bool = Tru
 
 
 def _end(session: "Session") -> "Conclusion":
-    print(f"\nAnswers saved in {session.project['labels']}: {len(session)}.")
+    if session.purpose != "entities":
+        print(f"\nAnswers saved in {session.project['labels']}: {len(session)}.")
     more_to_ask = not (session.purpose == "label" and session.exhausted)
     return update_and_conclude(session.project, session.purpose == "audit", more_to_ask)
 
 
-def _announce(url: str, browse: bool) -> None:
+def _announce(url: str, browse: bool, asking: bool) -> None:
     import threading
     import webbrowser
 
-    print(f"The questions are at {url}")
-    print("Each answer is saved at once. Press Finish there, or Ctrl+C here, to update the results.", flush=True)
+    shown, given, instead = (
+        ("questions", "answer", "use --terminal") if asking else ("entities", "decision", "give an id")
+    )
+    print(f"The {shown} are at {url}")
+    print(f"Each {given} is saved at once. Press Finish there, or Ctrl+C here, to update the results.", flush=True)
     if sys.platform == "linux" and not (os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}):
-        print("With no browser on this machine, forward that port to yours, or use --terminal.", flush=True)
+        print(f"With no browser on this machine, forward that port to yours, or {instead}.", flush=True)
     elif browse:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

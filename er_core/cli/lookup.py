@@ -60,11 +60,11 @@ def addresses(url: str, place: str) -> str:
 def _serve(project: Project, port: int) -> None:
     import uvicorn
 
-    from er_core.lookup.opened_project import open_project
     from er_core.lookup.service.web_app import lookup_app
+    from er_core.project_api import open_project
     from er_core.runtime.servers import HOST, listening
 
-    open_project(project.root)  # so that a mistake is reported here, and not to each client
+    open_project(project.root).finder()  # so that a mistake is reported here, and not to each client
     token, place = token_of(project)
     config = uvicorn.Config(lookup_app(project.root.absolute(), token), access_log=False, log_level="warning")
     with listening(port) as listener, suppress(KeyboardInterrupt):
@@ -73,7 +73,7 @@ def _serve(project: Project, port: int) -> None:
 
 
 def _look_up_file(args: Namespace) -> None:
-    from er_core.lookup.opened_project import open_project
+    from er_core.project_api import open_project
     from er_core.publish.exports import write_table
     from er_core.read.options import ReadOptions
 

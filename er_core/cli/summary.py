@@ -11,11 +11,26 @@ from er_core.project.settings import open_settings
 def update_results(project: Project, more_to_ask: bool = True) -> None:
     """Bring the results up to date with the stored snapshots, labels and settings, and print the summary."""
     from er_core.project.driver import Driver
+    from er_core.project.history import versions
 
     with project.locked():
-        params = open_settings(project).params
+        params, earlier = open_settings(project).params, versions(project)
         Driver(project, params).reach("publish")
+        if versions(project) != earlier:
+            _print_changes(project)
         print_summary(project, params, more_to_ask)
+
+
+def _print_changes(project: Project) -> None:
+    """Labels teach the matcher, so they may change entities that they do not name."""
+    from er_core.evaluate.headline import counted
+    from er_core.project.history import past_changes
+
+    for changes in past_changes(project, 1):
+        merged, split = (changes.filter(change=kind)["before"].n_unique() for kind in ("merged", "split"))
+        if merged or split:
+            show = shlex.join(["er", "show", str(project.root)])
+            print(f"The entities had {counted(merged, 'merge')} and {counted(split, 'split')}. To see them: {show}")
 
 
 def print_summary(project: Project, params: Params, more_to_ask: bool = True) -> None:

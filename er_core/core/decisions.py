@@ -16,7 +16,7 @@ IS_DECISION = pl.col("origin").is_in(["merge", "split"]).fill_null(False)
 
 @dataclass(frozen=True)
 class EntityDecision:
-    """`ids` are the records that its labels name. `time` is in UTC."""
+    """`ids` are the records that it still holds, where those were looked up. `time` is in UTC."""
 
     number: int
     kind: Kind
@@ -35,11 +35,9 @@ class EntityDecision:
 
 
 def decisions_in(labels: pl.DataFrame) -> list[EntityDecision]:
-    """In the order in which they were stored."""
-    groups = _described(labels).filter(IS_DECISION).group_by(NUMBER, "time", maintain_order=True)
-    ids = pl.col("left_id").append(pl.col("right_id")).unique().sort()
-    found = groups.agg(pl.col("origin", AUTHOR).first(), ids=ids).select(NUMBER, "origin", AUTHOR, "time", "ids")
-    return [EntityDecision(number, kind, by, time, tuple(ids)) for number, kind, by, time, ids in found.rows()]
+    """Oldest first."""
+    found = _described(labels).filter(IS_DECISION).unique([NUMBER, "time"], keep="first").sort("time", NUMBER)
+    return [EntityDecision(*row) for row in found.select(NUMBER, "origin", AUTHOR, "time").rows()]
 
 
 def as_labels(decision: EntityDecision, pairs: pl.DataFrame) -> pl.DataFrame:

@@ -7,22 +7,26 @@ import numpy as np
 import polars as pl
 
 from er_core.block import identical
-from er_core.core.arrays import Bools
+from er_core.core.arrays import Bools, Floats
 from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records, Schema
-from er_core.evaluate.audit import Finding
+from er_core.evaluate.audit import AuditResult
+from er_core.evaluate.column_evidence import ColumnEvidence, column_evidence
 from er_core.evaluate.curve import Point, point
-from er_core.evaluate.exhibits import Exhibit, doubtful_clusters, doubtful_links, first_pairs
+from er_core.evaluate.entity_index import EntityIndex
 from er_core.evaluate.metrics import blocking_recall, quality
+from er_core.evaluate.report_examples import Examples, examples
 from er_core.evaluate.verdict import Verdict, judge
 from er_core.prepare.originals import Originals
+from er_core.publish.entities import groups_of_rows
 from er_core.publish.exports import questions_sheet
 from er_core.resolve.outcome import Outcome
 from er_core.resolve.same_if import sharing
 from er_core.resolve.threshold import LABELS_TO_EXPECT, Decision, doubtful_band
 
 BINS = 20
+_FIELDS_SHOWN = 7
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Evaluation:
     probabilities. `sizes` counts clusters by their size, or records by their number of links. `unused` has the columns
     that matching left out. `review` has the uncertain pairs, if there is a precision target. `rules` maps each hard
     rule to the number of likely pairs that it kept apart, and `same_if` maps each joining rule to the number of rows
-    that share a value, and the most that share one.
+    that share a value, and the most that share one. `confidence` is each row's in its entity. `most_links` is the most
+    that any left record has, and any right one. `true_matches` says whether a truth has any.
     """
 
     metrics: dict[str, float]
@@ -44,15 +49,18 @@ class Evaluation:
     tables: tuple[str, ...]
     schema: Schema
     unused: tuple[str, ...]
-    cardinality: str
+    columns: tuple[ColumnEvidence, ...]
+    confidence: Floats
+    most_links: tuple[int, ...]
+    true_matches: bool
     contradictions: pl.DataFrame
-    doubtful: tuple[Exhibit, ...]
-    near_misses: tuple[Exhibit, ...]
-    audit: Finding | None
+    examples: Examples
+    audit: AuditResult | None
     review: pl.DataFrame | None
     rules: dict[str, int]
     same_if: dict[str, tuple[int, int]]
     baselines: pl.DataFrame | None = None
+    simulated: int = 0  # labels
 
     @property
     def published_metrics(self) -> dict[str, Any]:
@@ -67,7 +75,7 @@ def summarise(
     truth: pl.DataFrame | None,
     earlier: tuple[Point, ...],
     contradictions: pl.DataFrame,
-    finding: Finding | None,
+    audit: AuditResult | None,
     untaught: bool,
 ) -> Evaluation:
     records, band = outcome.records, doubtful_band(outcome, decision.cardinality)
@@ -86,9 +94,11 @@ def summarise(
     shared = {str(rule): sharing(records, outcome.rules, n) for n, rule in enumerate(outcome.rules.same_if)}
     if shared:
         counts["ruled_in"] = pl.concat(shared.values())["row"].n_unique()
-    if finding:
-        figures |= finding.estimate.figures()
+    if audit:
+        figures |= audit.estimate.figures()
     bins = (sigmoid(outcome.logit) * BINS).astype(np.uint8).clip(max=BINS - 1)
+    entity = groups_of_rows(records, outcome.frame) if records.linking else outcome.group
+    index, columns = EntityIndex(outcome, originals, entity), column_evidence(outcome, originals)
     return Evaluation(
         metrics=_found(records, outcome.frame) | counts | {name: round(float(v), 4) for name, v in figures.items()},
         verdict=verdict,
@@ -100,11 +110,14 @@ def summarise(
         tables=originals.names,
         schema=records.schema,
         unused=tuple(heading.name for heading in originals.headings if not heading.field),
-        cardinality=decision.cardinality,
+        columns=columns,
+        confidence=index.confidence,
+        most_links=_most_links(outcome),
+        true_matches=truth is not None
+        and bool(truth["entity"].is_duplicated().any() if "entity" in truth else len(truth)),
         contradictions=contradictions,
-        doubtful=(doubtful_links if records.linking else doubtful_clusters)(outcome, originals),
-        near_misses=first_pairs(originals, band),
-        audit=finding,
+        examples=examples(index, band, [column.field.name for column in columns[:_FIELDS_SHOWN]]),
+        audit=audit,
         review=review,
         rules=dict(zip(map(str, outcome.rules.stated), ruled_out.sum(axis=0).tolist(), strict=True)),
         same_if={
@@ -123,6 +136,11 @@ def _ruled_out(outcome: Outcome) -> Bools:
     if not records.linking:
         rows = Pairs.from_keys(np.append(rows.keys, records.copies().keys))
     return rules.broken_by(rows[~outcome.holds(rows)])
+
+
+def _most_links(outcome: Outcome) -> tuple[int, ...]:
+    ends = outcome.records.ends(outcome.links) if outcome.records.linking else ()
+    return tuple(int(np.bincount(end).max(initial=0)) for end in ends)
 
 
 def _sizes(outcome: Outcome) -> pl.DataFrame:

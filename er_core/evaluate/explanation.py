@@ -8,15 +8,14 @@ import numpy as np
 
 from er_core.core.arrays import Floats
 from er_core.core.logistic import sigmoid
-from er_core.core.pairs import Pairs
+from er_core.core.pairs import DECIDED, Pairs
+from er_core.evaluate.entity_edges import edges_within
 from er_core.prepare.originals import Originals
 from er_core.publish.entities import groups_of_rows
 from er_core.resolve.outcome import Outcome
-from er_core.resolve.same_if import ties
 from er_core.runtime.terminal import printable, table_of_text
 
 _RIVALS = 4  # for each of the two records
-_STEP = 0.02  # a fixed cost for each step of a path, so that the shortest of equally likely paths wins
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,8 @@ def _verdict(outcome: Outcome, pair: Pairs, likely: bool, threshold: float, chan
     content = [records.content[int(records.record_of_row[end[0]])] for end in (pair.left, pair.right)]
     verdict = "are " + "not " * (not matched) + ("linked" if records.linking else "in one cluster")
     if said:
-        says = f"a label says that they {'match' if said[0] else 'differ'}"
+        decided = outcome.answers.round[outcome.answers.pairs.keys == pair.keys[0]][0] == DECIDED
+        says = f"a {'decision' if decided else 'label'} says that they {'match' if said[0] else 'differ'}"
         return f"{verdict}, {'as' if said[0] == matched else 'though'} {says}"
     if rule := _rule_against(outcome, pair):
         return f"{verdict}, {'as labels outweigh' if matched else 'because of'} the rule that {rule}"
@@ -188,31 +188,9 @@ def _rivals(outcome: Outcome, originals: Originals, row: int, partner: int) -> l
 
 def _path(outcome: Outcome, originals: Originals, start: int, end: int) -> tuple[RelatedPair, ...]:
     """The most probable chain of candidates, labels, rules and identical rows between two records of a cluster."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import dijkstra
-
-    records, inside = outcome.records, outcome.group == outcome.group[start]
-    rows, scored = np.flatnonzero(inside), records.rows_of(outcome.pairs)
-    ruled = ties(records, outcome.rules, outcome.said(0))
-    steps: dict[tuple[int, int], tuple[float, str]] = {}
-    for pairs, chance, note in (
-        (scored, sigmoid(outcome.logit), "scored"),
-        (Pairs.of(records.row_start[records.record_of_row[rows]], rows), np.ones(len(rows)), "identical"),
-        (ruled, np.ones(len(ruled)), "by a rule"),
-        (outcome.said(1), np.ones(len(outcome.answers)), "labelled"),
-    ):
-        kept = np.flatnonzero(inside[pairs.left] & inside[pairs.right])
-        ends = zip(pairs.left[kept].tolist(), pairs.right[kept].tolist(), strict=True)
-        steps |= {pair: (value, note) for pair, value in zip(ends, chance[kept].tolist(), strict=True)}
-    cost = _STEP - np.log([max(chance, 1e-9) for chance, _ in steps.values()])
-    graph = csr_array((cost, np.array(list(steps)).T), shape=(len(inside),) * 2)
-    onward = dijkstra(graph, directed=False, indices=end, return_predecessors=True)[1]
-    path = [start]
-    while onward[path[-1]] >= 0:
-        path.append(int(onward[path[-1]]))
-    return tuple(
-        _related_pair(originals, one, other, *steps[min(one, other), max(one, other)]) for one, other in pairwise(path)
-    )
+    edges = edges_within(outcome, rows := np.flatnonzero(outcome.group == outcome.group[start]))
+    steps = pairwise(edges.path(*np.searchsorted(rows, [start, end]).tolist()))
+    return tuple(_related_pair(originals, rows[a], rows[b], *edges.between(a, b)) for a, b in steps)
 
 
 def _related_pair(originals: Originals, row: int, other: int, chance: float, note: str) -> RelatedPair:

@@ -1,5 +1,6 @@
 """Values for a person to compare: their differences are marked, and the equal stretches of long ones are folded."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -32,6 +33,17 @@ def marked(line: Line, longest: int = LONGEST) -> list[list[Run]]:
     values = line.values
     others = values if agrees(line) else [values[-1] if len(values) == 2 else "", *values[:1] * (len(values) - 1)]
     return [_runs(value, other, longest) for value, other in zip(values, others, strict=True)]
+
+
+def marked_against_commonest(line: Line, longest: int = LONGEST) -> list[list[Run]]:
+    """Each value marked against the line's commonest. That one is marked only against a value that is as common."""
+    counts = Counter(filter(None, line.values)).most_common()
+    others = dict.fromkeys(line.values, "" if agrees(line) else counts[0][0])
+    others[counts[0][0]] = (
+        counts[1][0] if len(counts) == 2 and counts[0][1] == counts[1][1] and not agrees(line) else ""
+    )
+    runs = {value: _runs(value, other, longest) for value, other in others.items()}
+    return [runs[value] for value in line.values]
 
 
 def _runs(value: str, other: str, longest: int) -> list[Run]:

@@ -1,5 +1,9 @@
 """The report: one HTML file that needs no network and runs no script."""
 
+import shlex
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,31 +11,79 @@ import jinja2
 import numpy as np
 import polars as pl
 
+from er_core.core.arrays import Ints
+from er_core.evaluate.entity_index import percent
 from er_core.evaluate.evaluation import Evaluation
-from er_core.evaluate.exhibits import LONGEST
-from er_core.evaluate.highlight import marked
+from er_core.evaluate.highlight import marked_against_commonest
+from er_core.evaluate.next_step import OUT_OF_DATE, is_good, measured, next_step
 
 _SIZES = (0, 1, 2, 3, 4, 5, 6, 11, 21, 101, 1001)  # where each bar starts
-OUT_OF_DATE = 0.1  # an audit is out of date once this share of the matched pairs has changed
+_LONGEST = 160  # characters that are shown of a value
 
 
-def render(evaluation: Evaluation) -> str:
-    """Users' text is escaped wherever the template shows it."""
-    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    template = jinja2.Template(source, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+@dataclass(frozen=True)
+class RunFacts:
+    """`model` is where a saved one came from. A result in Python has no `project`."""
+
+    matcher: str
+    model: str | None = None
+    project: Path | None = None
+    date: str = field(default_factory=lambda: date.today().isoformat())
+
+
+def render(evaluation: Evaluation, entity_ids: Ints, facts: RunFacts) -> str:
+    """`entity_ids` is by row. Users' text is escaped wherever the template shows it."""
+    source, style = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".html", ".css"))
+    jinja = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    jinja.filters["marked"] = partial(marked_against_commonest, longest=_LONGEST)
     baselines = evaluation.baselines
     if baselines is not None:
         baselines = baselines.filter(pl.col("labels") == pl.col("labels").max().over("method", "chosen"))
-    return template.render(
+    return jinja.from_string(source).render(
+        style=style,
         report=evaluation,
         metrics=evaluation.metrics,
+        examples=evaluation.examples,
+        ids=entity_ids,
+        facts=facts,
+        known=measured(evaluation),
+        good=is_good(evaluation),
+        next=next_step(evaluation, facts.project, learns=not facts.model),
+        show=partial(_show_command, facts.project),
+        label_notes=_label_notes(evaluation),
+        links_each=_links_each(evaluation),
         scores=_bars(evaluation.scores["candidates"]),
         sizes=_size_bars(evaluation.sizes),
         curve=_curve(evaluation.curve, "f1" if "f1" in evaluation.metrics else "expected_matches"),
         baselines=[] if baselines is None else baselines.to_dicts(),
-        marked=lambda line: marked(line, LONGEST),
+        percent=percent,
         out_of_date=OUT_OF_DATE,
     )
+
+
+def _show_command(project: Path | None, record_id: str) -> str:
+    if not project:
+        return f"result.show({record_id!r})"
+    return shlex.join(["er", "show", str(project), *["--"] * record_id.startswith("-"), record_id])
+
+
+def _label_notes(evaluation: Evaluation) -> str:
+    counts = {
+        "simulated from the truth": evaluation.simulated,
+        "more set aside": evaluation.metrics.get("labels_set_aside"),
+        "to ask again": evaluation.metrics.get("labels_to_ask_again"),
+    }
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def _links_each(evaluation: Evaluation) -> str:
+    """This goes by the links themselves, since labels and sure matches may pass the limit that was set or found."""
+    if not any(most := evaluation.most_links):
+        return ""
+    several = [
+        f"a {side} record has up to {n:,} links" for side, n in zip(("left", "right"), most, strict=True) if n > 1
+    ]
+    return f": {', and '.join(several)}" if several else ", resolved as one-to-one"
 
 
 def _bars(counts: pl.Series) -> list[tuple[int, float]]:

@@ -7,8 +7,8 @@ import polars as pl
 
 from er_core.core.arrays import Floats, Ints
 from er_core.core.pairs import Answers
+from er_core.label.word_search import searchable, with_words, words_in
 from er_core.prepare.originals import Originals
-from er_core.prepare.text import tokenise
 
 _SUSPECT = 0.1  # an answer that is more likely than this to be wrong is listed first
 
@@ -22,14 +22,11 @@ class EarlierAnswers:
 
     def find(self, search: str) -> Ints:
         """The positions of those whose records have all these words, or parts of words, in any value or id."""
-        found = np.ones(len(self.answers), np.bool_)
-        for word in (tokenise(pl.Series([search])).item() or "").split():
-            found &= self._texts.str.contains(word, literal=True).fill_null(False).to_numpy()
-        return np.flatnonzero(found)
+        return with_words(self._texts, words_in(search))
 
     @cached_property
     def _texts(self) -> pl.Series:
         originals = self._originals
         ends = originals.records.ends(self.answers.pairs)
         columns = [*map(originals.ids, ends), *(originals.under(h, rows) for rows in ends for h in originals.headings)]
-        return tokenise(pl.select(pl.concat_str(map(pl.lit, columns), separator=" ", ignore_nulls=True)).to_series())
+        return searchable(columns)

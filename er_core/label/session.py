@@ -21,6 +21,7 @@ from er_core.evaluate.stopping import Progress
 from er_core.identity.marked_pairs import by_current_ids, with_sheet_marks
 from er_core.label.active_learner import ActiveLearner
 from er_core.label.earlier_answers import EarlierAnswers
+from er_core.label.entities.project_entities import ProjectEntities
 from er_core.params import Params
 from er_core.pipeline.table import STAGES
 from er_core.prepare.originals import Originals
@@ -30,7 +31,7 @@ from er_core.project.label_store import add_labels, remove_label, stored_labels
 from er_core.publish.exports import questions_sheet
 
 T = TypeVar("T")
-Purpose = Literal["label", "review", "audit"]
+Purpose = Literal["label", "review", "audit", "entities"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Session:
 
     Each round is chosen after learning from every stored label. `fixed` is a frame of ids, for a review or an audit.
     Those use no learner, so that the model cannot bias an audit, and ask only the pairs that have no answer yet.
+    A session for `entities` asks nothing.
     """
 
     def __init__(
@@ -70,6 +72,7 @@ class Session:
             self.originals = Originals(driver.fetch("validate"), tables)
             self._learner = ActiveLearner(driver, project["cache"]) if purpose == "label" else None
         self.linking, self.exhausted = self.originals.records.linking, False
+        self.entities = ProjectEntities(project, publish=False)
         self._known: dict[int, Question] = {}
         self._assigned: dict[str, Question | None] = {}  # by person
         self._given: dict[str, list[tuple[Question, pl.DataFrame]]] = defaultdict(list)
@@ -90,7 +93,7 @@ class Session:
     def close(self) -> None:
         """Free the tables and the learner, since updating the results needs that memory."""
         self._progress_thread.shutdown(cancel_futures=True)
-        del self.originals, self._recogniser
+        del self.originals, self._recogniser, self.entities
         self._learner = self._earlier = None
 
     @property

@@ -1,8 +1,7 @@
-"""`open_project`: a project's published result, ready for lookups."""
+"""A project's published result, ready for lookups."""
 
 import logging
 import math
-import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -30,13 +29,6 @@ log = logging.getLogger(__name__)
 
 Record = Mapping[str, Any]
 _BATCH = 1000
-
-
-def open_project(folder: str | os.PathLike[str]) -> "OpenedProject":
-    """Open a project, or a folder that `Result.save` wrote, to look up records in it."""
-    project = OpenedProject(Path(folder).expanduser().absolute())
-    project.finder()
-    return project
 
 
 class OpenedProject:

@@ -18,7 +18,7 @@ from er_core.pipeline.stages.deciding import outcome_of
 from er_core.pipeline.table import STAGES
 from er_core.prepare.originals import Originals
 
-_WITNESSES = 1000
+_MATCHED_SAMPLE = 1000
 
 
 def draw_audit(run: Run, count: int) -> Audit:
@@ -29,8 +29,8 @@ def draw_audit(run: Run, count: int) -> Audit:
     sample, questions = draw_sample(outcome, search_missed_pairs(outcome, partial(score, run), seed), count, seed)
     matched = outcome.matched
     # The smallest of exponential draws over the weights are a weighted sample (Efraimidis and Spirakis 2006).
-    witnesses = np.argsort(np.random.default_rng(seed).exponential(size=len(matched)) / matched.weight)[:_WITNESSES]
-    by_id = (named(outcome.records, pairs) for pairs in (questions, matched.pairs[witnesses]))
+    drawn = np.argsort(np.random.default_rng(seed).exponential(size=len(matched)) / matched.weight)[:_MATCHED_SAMPLE]
+    by_id = (named(outcome.records, pairs) for pairs in (questions, matched.pairs[drawn]))
     return Audit(sample, next(by_id), next(by_id), len(outcome.answers.taught), datetime.now(UTC).strftime("%Y-%m-%d"))
 
 

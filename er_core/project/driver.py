@@ -149,7 +149,8 @@ class Driver:
             save_ledgers(self.project, ledgers)
         self.recogniser = recogniser_of(self.project, self.params, ledgers)
         rescue_review(self.project, self.params)
-        published = run_stage(STAGES["publish"], self.params, self.fetch, self.project["cache"])(folder)
+        write = run_stage(STAGES["publish"], self.params, self.fetch, self.project["cache"])
+        published = write(folder, self.project.root.resolve())
         if (review := self.fetch("evaluate").review) is not None:
             write_table(with_sheet_marks(self.recogniser, review), folder / "review.csv")
         if gates.in_experiment():

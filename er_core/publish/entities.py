@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from er_core.core.arrays import Ints
+from er_core.core.arrays import Floats, Ints
 from er_core.core.graph import components
 from er_core.core.record_names import own_ids
 from er_core.core.records import Records
@@ -36,9 +36,9 @@ class Entities:
     changes: pl.DataFrame = field(default_factory=NO_CHANGES.clone)
     turnover: float = 0.0
 
-    def frame(self, records: Records, table: int) -> pl.DataFrame:
-        """`id` and `entity` for each row of one of the user's tables."""
-        rows = records.rows.select("table", "id", entity=self.ids).filter(table=table)
+    def frame(self, records: Records, table: int, **more: Floats) -> pl.DataFrame:
+        """`id`, `entity` and any `more` columns for each row of one of the user's tables."""
+        rows = records.rows.select("table", "id", entity=self.ids, **more).filter(table=table)
         rows = rows.with_columns(own_ids(rows["id"])) if records.schema.names else rows
         return rows.drop("table").sort("entity", "id")
 

@@ -80,6 +80,8 @@ def _from_1(name: str, fields: Node, folder: Path) -> tuple[str, Node]:
             fields.pop("features")
             fields["agreements"] += fields["agreements"][-1:]  # for the pass that the prior gains
             return name, _renamed(fields, agreements="match_weights", lessons="updates")
+        case "Audit":
+            return name, _renamed(fields, witnesses="matched_sample")
         case "Sample":
             fields.pop("reach")
             distant = {"class": "Stratum", "fields": {"part": "distant", "size": 10**12, "doubt": -20.0, "depth": 1}}

@@ -38,7 +38,7 @@ def test_deduplication_gives_every_record_a_cluster(er, register, tmp_path):
     er("dedupe", register.table, "-o", tmp_path, "--truth", register.truth, "--budget", 15)
     clusters = text(tmp_path / "results/clusters.csv")
     metrics = json.loads((tmp_path / "results/metrics.json").read_text())
-    assert clusters.columns == ["id", "cluster"]
+    assert clusters.columns == ["id", "cluster", "confidence"]
     assert sorted(clusters["id"]) == sorted(text(register.table)["id"])
     assert (metrics["clusters"], metrics["labels"]) == (clusters["cluster"].n_unique(), 15)
     assert metrics["f1"] > 0.6
@@ -158,7 +158,7 @@ def test_a_project_that_holds_its_tables_can_be_moved(er, register, tmp_path):
 
 
 def test_a_failed_write_leaves_the_last_results_whole(er, shops, project, contents, monkeypatch):
-    def full_disk(_):
+    def full_disk(*_):
         raise OSError(28, "No space left on device")
 
     before = contents(project / "results")

@@ -22,7 +22,7 @@ def test_with_a_tenth_more_rows_the_old_records_keep_their_entities(register, er
         frame = {"kept": frame, "absent": frame.drop("id")}.get(ids, frame.with_columns(frame["id"].shuffle(seed=day)))
         frame.reverse().write_csv(file := tmp_path / "people.csv")
         er("dedupe", file, "-o", tmp_path / "p")
-        cluster = dict(pl.read_csv(tmp_path / "p/results/clusters.csv", infer_schema=False).rows())
+        cluster = dict(pl.read_csv(tmp_path / "p/results/clusters.csv", infer_schema=False)["id", "cluster"].rows())
         entities.append(pl.Series([cluster[record] for record in read_table(file).ids.reverse()[:old]]))
     assert (entities[0] == entities[1]).mean() >= 0.95
     assert "new" in pl.read_csv(tmp_path / "p/results/changes.csv")["change"]

@@ -49,7 +49,7 @@ def labelled(night, tmp_path):
         return {frozenset(map(place.get, row[:2])) for row in text(root / "results/labels.csv").rows()}
 
     def entities(frame=table, root=night.project.root):
-        cluster = dict(text(root / "results/clusters.csv").rows())
+        cluster = dict(text(root / "results/clusters.csv")["id", "cluster"].rows())
         return [cluster[record] for record in frame["id"]]
 
     return SimpleNamespace(**vars(night) | {"table": table, "pairs": pairs, "entities": entities, "all": pairs()})
@@ -64,7 +64,7 @@ def test_other_people_in_the_same_row_numbers_get_neither_the_labels_nor_the_ids
             part.write_csv(tmp_path / f"{n}.csv")
         out = er(command, *(tmp_path / f"{n}.csv" for n in range(len(parts))), "-o", tmp_path / "p", *options).out
         rows = text(tmp_path / "p/results" / ("clusters.csv" if command == "dedupe" else "entities.csv"))
-        return out, rows.sort("id").to_series(-1).to_list()
+        return out, rows.sort("id").drop("confidence").to_series(-1).to_list()
 
     (given := tmp_path / "given.csv").write_text("left_id,right_id,label\n1,2,1\n3,4,1\n5,6,1\n")
     _, before = run(JANUARY, "--labels", given)
@@ -241,7 +241,7 @@ def test_labels_of_the_first_format_lose_their_hashes_and_follow_records_that_ar
     assert set(labels[:, :3].rows()) == set(text(FIRST / "data/labels.csv")[:, :3].rows())
     assert text(old / "data/labels.csv")[:, :6].equals(text(FIRST / "data/labels.csv")[:, :6])
     assert not hashes_in([old / "data/labels.csv"], left) and "_hash" not in (old / "data/labels.csv").read_text()
-    entities = text(old / "results/entities.csv").with_columns(pl.col("id").str.strip_prefix("new "))
+    entities = text(old / "results/entities.csv").drop("confidence").with_columns(pl.col("id").str.strip_prefix("new "))
     assert set(entities.filter(table="left").rows()) == set(
         text(FIRST / "results/entities.csv").filter(table="left").rows()
     )

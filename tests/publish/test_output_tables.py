@@ -15,7 +15,7 @@ def test_the_tables_keep_every_row_and_carry_the_entity_ids(er, shops, tmp_path)
         given = text(getattr(shops, side))
         assert tables[side].drop("entity").equals(given)
         assert set(tables[side].select("id", pl.col("entity").cast(str)).rows()) == set(
-            entities.filter(table=side)[:, 1:].rows()
+            entities.filter(table=side)["id", "entity"].rows()
         )
         assert set(joined.select(f"^{side}_.*$").drop_nulls(f"{side}_id").rows()) == set(given.rows())
     assert set(joined.filter(status="linked").select("left_id", "right_id").rows()) == set(

@@ -45,7 +45,7 @@ def write(database, owner=OWNER, **tables):
 def assert_holds_the_results(database, project):
     for name, file in {"golden": "tables/golden.csv", "entities": "entities.csv", "changes": "changes.csv"}.items():
         found = database.sql(f"select * from er_{name}").drop("version", strict=False).cast(pl.String)
-        expected = pl.read_csv(project / "results" / file, infer_schema=False)
+        expected = pl.read_csv(project / "results" / file, infer_schema=False).drop("confidence", strict=False)
         assert set(found.rows()) == set(expected.rows()) and len(found) == len(expected)
 
 

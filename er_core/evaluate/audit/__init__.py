@@ -2,7 +2,7 @@
 
 from er_core.evaluate.audit.estimate import Estimate, Interval, estimate
 from er_core.evaluate.audit.second_search import search_missed_pairs
-from er_core.evaluate.audit.stored_audit import Audit, Finding
+from er_core.evaluate.audit.stored_audit import Audit, AuditResult
 from er_core.evaluate.audit.strata import Sample, draw_sample
 
-__all__ = ["Audit", "Estimate", "Finding", "Interval", "Sample", "draw_sample", "estimate", "search_missed_pairs"]
+__all__ = ["Audit", "AuditResult", "Estimate", "Interval", "Sample", "draw_sample", "estimate", "search_missed_pairs"]

@@ -19,24 +19,26 @@ FEWEST_ANSWERS = 30
 class Audit:
     """A sample of one result, which had `labels` labels.
 
-    `witnesses` is a random sample of its matched pairs, from which later changes to the result are estimated.
+    `matched_sample` is a random sample of its matched pairs, from which later changes to the result are estimated.
     `earlier` is the last audit that gave figures.
     """
 
     sample: Sample
     questions: pl.DataFrame
-    witnesses: pl.DataFrame
+    matched_sample: pl.DataFrame
     labels: int
     date: str
     earlier: "Audit | None" = None
 
     def all_pairs(self) -> list[pl.DataFrame]:
-        return [self.questions, self.witnesses, *(self.earlier.all_pairs() if self.earlier else [])]
+        return [self.questions, self.matched_sample, *(self.earlier.all_pairs() if self.earlier else [])]
 
     def with_pairs(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Audit":
         """The audit with each of `all_pairs` changed."""
         earlier = self.earlier and self.earlier.with_pairs(change)
-        return replace(self, questions=change(self.questions), witnesses=change(self.witnesses), earlier=earlier)
+        return replace(
+            self, questions=change(self.questions), matched_sample=change(self.matched_sample), earlier=earlier
+        )
 
     def reported(self, labels: pl.DataFrame) -> "Audit | None":
         """The audit whose figures stand. The earlier one's do until this is finished, or has as many answers."""
@@ -79,10 +81,11 @@ class Audit:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """An audit's estimate, and roughly what share of the matched pairs has `changed` since it was drawn."""
+class AuditResult:
+    """An audit's estimate, and roughly what share of the `matched` pairs has `changed` since it was drawn."""
 
     estimate: Estimate
     labels: int
     date: str
+    matched: int
     changed: float

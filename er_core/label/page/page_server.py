@@ -28,7 +28,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_LONGEST_REQUEST = 4096
+_LONGEST_REQUEST = 1 << 18  # bytes, enough for the ids of a few thousand records
 _PAUSE = 0.05  # seconds
 
 

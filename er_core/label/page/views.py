@@ -6,6 +6,7 @@ from typing import Any
 from er_core.errors import UserError
 from er_core.evaluate.highlight import agrees, marked
 from er_core.label.conclusion import conclude
+from er_core.label.page.entity_views import act_on_entities
 from er_core.label.session import Question, Session
 
 
@@ -30,6 +31,8 @@ def act(session: Session, action: str, request: Any) -> dict[str, Any]:
             return {"answers": listed, "more": len(found) > count}
         case "conclusion", {}:
             return {"conclusion": asdict(conclude(session.project, session.purpose == "audit"))}
+    if session.purpose != "audit" and (reply := act_on_entities(session.entities, action, request)):
+        return reply
     raise UserError("The page asked for something that er does not know. Reload it.")
 
 
@@ -55,7 +58,7 @@ def _card(session: Session, question: Question) -> dict[str, Any]:
     return {
         "key": str(question.key),
         "label": session.label_of(question),
-        "tables": [originals.names[0], originals.names[-1]],
+        "tables": [originals.names[originals.table_of[row]] for row in question.rows],
         "ids": question.ids,
         "lines": [
             {"name": line.name, "values": marked(line), "agree": agrees(line), "evidence": line.field is not None}

@@ -8,7 +8,7 @@ import polars as pl
 
 from er_core.core.decisions import decisions_in
 from er_core.core.labels import count_set_aside, named, to_answers, to_ask_again
-from er_core.evaluate.audit import Audit, Finding
+from er_core.evaluate.audit import Audit, AuditResult
 from er_core.evaluate.evaluation import Evaluation, summarise
 from er_core.pipeline.stage_call import StageInputs
 from er_core.prepare.originals import Originals
@@ -38,7 +38,7 @@ def evaluate(inputs: StageInputs) -> Evaluation:
         inputs["truth"],
         earlier=inputs["learn"].curve,
         contradictions=named(outcome.records, decision.contradictions),
-        finding=inputs["audit"] and _finding(inputs["audit"], inputs["labels"], outcome),
+        audit=inputs["audit"] and _audit_result(inputs["audit"], inputs["labels"], outcome),
         untaught=inputs.setting("matcher") == "dtal" and len(outcome.answers.taught.sure) < _LABELS_FOR_DTAL,
     )
     metrics, labels = dict(summary.metrics), inputs["labels"]
@@ -47,13 +47,16 @@ def evaluate(inputs: StageInputs) -> Evaluation:
         metrics |= {name: n for name, n in zip(("labels_set_aside", "labels_to_ask_again"), counts, strict=True) if n}
     if decisions := decisions_in(labels):
         metrics["decisions"] = len(decisions)
-    return replace(summary, metrics=metrics, baselines=inputs["baselines"])
+    simulated = len(inputs["learn"].labels.filter(origin="simulated"))
+    return replace(summary, metrics=metrics, baselines=inputs["baselines"], simulated=simulated)
 
 
-def _finding(latest: Audit, labels: pl.DataFrame, outcome: Outcome) -> Finding | None:
+def _audit_result(latest: Audit, labels: pl.DataFrame, outcome: Outcome) -> AuditResult | None:
     if not (audit := latest.reported(labels)) or not (found := audit.estimate(labels)):
         return None
-    witnesses = to_answers(outcome.records, audit.witnesses.with_columns(label=1, round=1)).pairs
+    sample = to_answers(outcome.records, audit.matched_sample.with_columns(label=1, round=1)).pairs
     then, now = audit.sample.matched, count_matched(outcome.frame)
-    kept = min(now, then * int(outcome.holds(witnesses).sum()) / max(1, len(audit.witnesses)))
-    return Finding(found, audit.labels, audit.date, changed=(then + now - 2 * kept) / max(1, then + now - kept))
+    kept = min(now, then * int(outcome.holds(sample).sum()) / max(1, len(audit.matched_sample)))
+    return AuditResult(
+        found, audit.labels, audit.date, then, changed=(then + now - 2 * kept) / max(1, then + now - kept)
+    )

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import polars as pl
 
+from er_core.core.arrays import Floats
 from er_core.core.labels import for_files
 from er_core.core.records import Records
-from er_core.evaluate.report import render
+from er_core.evaluate.report import RunFacts, render
 from er_core.params import Params
 from er_core.pipeline.stage_call import StageInputs
 from er_core.pipeline.stages.deciding import outcome_of
@@ -35,8 +36,8 @@ class Published:
     for_database: dict[str, pl.DataFrame]
 
 
-def publish(inputs: StageInputs) -> Callable[[Path], Published]:
-    """Return a function that writes the results into an empty folder.
+def publish(inputs: StageInputs) -> Callable[[Path, Path | None], Published]:
+    """Return a function that writes the results into an empty folder, given the folder of any project.
 
     The driver then writes to the database, and replaces `results/` with that folder.
     """
@@ -44,20 +45,21 @@ def publish(inputs: StageInputs) -> Callable[[Path], Published]:
     entities = name_entities(records, frame, inputs["history"])
     export, options = inputs.setting("export"), golden_options(inputs.params)
 
-    def write(folder: Path) -> Published:
-        if records.schema.names:
-            entities_table(records, entities, options.tables).write_csv(folder / "entities.csv")
-        elif "cluster" in frame.columns:
-            entities.frame(records, 0).rename({"entity": "cluster"}).write_csv(folder / "clusters.csv")
+    def write(folder: Path, project: Path | None) -> Published:
+        members = entities_table(records, entities, options.tables, confidence=evaluation.confidence)
+        if len(options.tables) > 1:
+            members.write_csv(folder / "entities.csv")
         else:
+            members.drop("table").rename({"entity": "cluster"}).write_csv(folder / "clusters.csv")
+        if records.linking:
             frame.write_csv(folder / "links.csv")
-            entities_table(records, entities, options.tables).write_csv(folder / "entities.csv")
         entities.changes.write_csv(folder / "changes.csv")
         for_files(records, inputs["learn"].labels).write_csv(folder / "labels.csv")
         (folder / "metrics.json").write_text(
             json.dumps(evaluation.published_metrics, indent=2) + "\n", encoding="utf-8"
         )
-        (folder / "report.html").write_text(render(evaluation), encoding="utf-8")
+        facts = RunFacts(inputs.params.matcher, inputs.params.model, project)
+        (folder / "report.html").write_text(render(evaluation, entities.ids, facts), encoding="utf-8")
         (folder / "plots").mkdir()
         evaluation.curve.write_csv(folder / "plots" / "learning.csv")
         evaluation.scores.write_csv(folder / "plots" / "scores.csv")
@@ -92,6 +94,7 @@ def for_database(records: Records, entities: Entities, names: Sequence[str], bes
     return {"golden": best.table, "entities": entities_table(records, entities, names), "changes": changes}
 
 
-def entities_table(records: Records, entities: Entities, names: Sequence[str]) -> pl.DataFrame:
-    tables = (entities.frame(records, number).with_columns(table=pl.lit(name)) for number, name in enumerate(names))
-    return pl.concat(tables).select("table", "id", "entity")
+def entities_table(records: Records, entities: Entities, names: Sequence[str], **more: Floats) -> pl.DataFrame:
+    """`table`, `id`, `entity`, and any `more` columns, which are given by row."""
+    tables = (entities.frame(records, n, **more).with_columns(table=pl.lit(name)) for n, name in enumerate(names))
+    return pl.concat(tables).select("table", "id", "entity", *more)

@@ -5,6 +5,8 @@ import signal
 import polars as pl
 import pytest
 
+from er_core.synthetic import Dedupe, generate
+
 
 def idle(page):
     page.wait_for_selector("body[aria-busy=false]")
@@ -288,3 +290,86 @@ def test_a_resumed_audit_shows_its_earlier_answers_and_ends_in_plain_words(er, p
         shown = re.fullmatch(rf"About (\d+) in 100 {claim} \(very likely (\d+) to (\d+)\)\.", text.strip()).groups()
         exact = [100 * metrics[f"audit_{name}{end}"] for end in ("", "_low", "_high")]
         assert list(map(int, shown)) == pytest.approx(exact, abs=1)
+
+
+def records(page):
+    return page.locator("#entity bdi").all_text_contents()
+
+
+def search(page, words):
+    press(page, "/")
+    page.keyboard.type(words)
+    press(idle(page), "Enter")
+
+
+def test_the_keyboard_is_enough_to_search_split_merge_and_undo(er, register, tmp_path, visit, serve):
+    er("dedupe", register.table, "-o", tmp_path)
+
+    def clusters():
+        found = pl.read_csv(tmp_path / "results/clusters.csv", infer_schema=False).group_by("cluster").agg("id")
+        return {frozenset(ids) for ids in found["id"].to_list()}
+
+    before, server = clusters(), serve("show", tmp_path)
+    page = visit(server.url)
+    first = records(page)
+    assert (frozenset(first) in before, len(first)) == (True, max(map(len, before)))
+    assert page.locator("#entity mark").count() > 0
+    assert page.is_hidden("#to-questions")
+
+    press(page, "j", "j", "Space", "s")
+    assert "Saved decision 1, a split" in page.inner_text("#changed")
+    assert set(records(page)) == set(first) - {first[1]}
+
+    alone = min(name for each in before for name in each if len(each) == 1)
+    press(page, "m")
+    page.keyboard.type(alone)
+    press(idle(page), "Enter")
+    assert (page.inner_text("h1"), records(page)[-1]) == ("Are these one entity?", alone)
+    press(page, "m")
+    merged = frozenset(records(page))
+    assert merged == {*first, alone} - {first[1]}
+
+    press(page, "j", "Space", "s", "z")
+    assert ("Undid decision 3" in page.inner_text("#changed"), set(records(page))) == (True, merged)
+    press(page, "5")
+    assert page.locator("#entity-list li").count() == 2
+    page.click("#finish")
+    page.get_by_text("The results are up to date").wait_for()
+    assert server.process.wait() == 0
+    assert clusters() - before == {merged, frozenset(first[1:2])}
+
+
+def test_the_lists_of_entities_shrink_as_they_are_worked_through(er, tmp_path, visit, host, on_disk):
+    [table] = generate("people", 600, damage=0.9, shape="short", regime=Dedupe(0.5)).tables
+    markup = pl.lit("<img src=x onerror=alert(1)>")
+    table.values.with_columns(id="<i>" + table.ids, note=markup).write_csv(tmp_path / "t.csv")
+    er("dedupe", tmp_path / "t.csv", "-o", project := tmp_path / "p")
+    found = pl.read_csv(project / "results/clusters.csv").filter(pl.len().over("cluster") > 1).sort("confidence")
+    er("split", project, split := found["id"][-1])
+    page = visit(host(project).url)
+    press(page, "v", "4")
+    assert "split from entity" in page.inner_text("#entity-list")
+    assert page.locator("main img, main i").count() == 0
+
+    press(page, "2")
+    assert found["id"][0] in (doubtful := records(page))
+    press(page, "c", "ArrowDown")
+    assert set(records(page)).isdisjoint(doubtful)
+    assert page.locator("#entity-list li").first.get_attribute("aria-current") == "true"
+
+    press(page, "3")
+    missed = records(page)
+    assert page.locator("#entity tbody").count() == 2
+    press(page, "c", "3")
+    assert records(page) != missed
+    assert on_disk(project)["decision"].unique().sort().to_list() == ["1", "2", "3"]
+
+    search(page, split)
+    assert records(page) == [split]
+    search(page, "no such words")
+    assert (page.inner_text("h1"), page.is_disabled("#merge")) == ("No record has those words", True)
+    press(page, "1")
+    page.set_viewport_size({"width": 320, "height": 568})
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    press(page, "v", "y")
+    assert page.inner_text("#count") == "1 answered"

@@ -8,6 +8,8 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
 // Start a view afresh. What it shows below the heading is up to the caller.
 export function showView(name, title, note) {
   document.body.dataset.view = name;
@@ -37,8 +39,11 @@ function run([text, differs, fold]) {
   return element("button", { className: "fold", dir: "ltr", onclick: ({ target }) => target.replaceWith(text) }, fold);
 }
 
+// A value, with its differences marked.
+export const runs = (value) => value.map(run);
+
 export function showCard({ tables, ids, lines }) {
-  const cell = (runs) => element("td", { dir: "auto" }, ...runs.map(run));
+  const cell = (value) => element("td", { dir: "auto" }, ...runs(value));
   const row = ({ name, values, agree, evidence }) =>
     element("tr", { className: evidence ? (agree ? "agree" : "") : "aside" }, element("th", { scope: "row" }, name), ...values.map(cell));
   $("card").tHead.querySelectorAll("th").forEach((head, side) => {

@@ -17,7 +17,7 @@ function showEnding({ stage, message, conclusion }) {
   if (stage === shown && currentView() === "ending") return;
   shown = stage;
   showView("ending", ...STAGES[stage]);
-  for (const part of document.querySelectorAll("header > :not(b)")) part.hidden = stage !== "waiting";
+  for (const part of document.querySelectorAll("header > :not(b)")) part.classList.toggle("ended", stage !== "waiting");
   showAlert(stage === "failed" ? message : "");
   if (conclusion) showConclusion({ ...conclusion, notes: [...conclusion.notes, `The results are in ${message}`] });
 }

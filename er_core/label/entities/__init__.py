@@ -1,0 +1,1 @@
+"""Seeing entities and correcting them, for the commands, the page and Python."""
