@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-PARTS = ("splink", "dedupe", "shapes", "decoys", "five-times", "incremental", "interfaces")
+PARTS = ("splink", "dedupe", "shapes", "decoys", "five-times", "incremental", "lookup", "gazetteer", "interfaces")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -102,7 +102,7 @@ def _accuracy(args: Namespace, priors: "Priors", tasks: dict[Path, "Task"]) -> N
 
 
 def _speed(args: Namespace, priors: "Priors") -> None:
-    from er_core.research.bench.speed import interfaces, peers, processes, shapes, timings
+    from er_core.research.bench.speed import interfaces, lookups, peers, processes, shapes, timings
 
     script = args.splink or args.data.resolve().parent / "peers" / "splink_people.py"
     parts: dict[str, tuple[Any, ...]] = {
@@ -112,12 +112,15 @@ def _speed(args: Namespace, priors: "Priors") -> None:
         "decoys": (shapes.among_decoys, args.data / "abt_buy", args.data / "walmart_amazon"),
         "five-times": (shapes.five_times,),
         "incremental": (shapes.incremental,),
+        "lookup": (lookups.lookups,),
+        "gazetteer": (lookups.beside_gazetteer,),
         "interfaces": (interfaces.interfaces, args.data / "abt_buy"),
     }
     if missing := [f"{part} needs {path}" for part in args.parts for path in parts[part][1:] if not path.exists()]:
         raise UserError(f"{'; '.join(missing)}. Put that there, or choose other --parts.")
     bench = processes.Bench(args.data, args.output / "speed", priors, args.rows, args.seed)
-    bench.er(bench.people(min(args.rows, 40_000)))  # so that no timed run has kernels to compile
+    if set(args.parts) - {"lookup", "gazetteer"}:  # those use the shipped prior
+        bench.er(bench.people(min(args.rows, 40_000)))  # so that no timed run has kernels to compile
     for part in args.parts:
         log.info("Timing %s", part)
         (bench.folder / f"{part}.md").write_text(text := timings.table(list(parts[part][0](bench))), encoding="utf-8")

@@ -17,7 +17,7 @@ _LABELS, _TURNS = "200", 3
 
 def beside_splink(bench: Bench, script: Path) -> Iterator[Row]:
     """`script` takes a table of people and writes `id,cluster`. All but the largest table are run in several turns."""
-    python, result = _python_with(bench, "splink"), bench.folder / "peer.csv"
+    python, result = python_with(bench, "splink"), bench.folder / "peer.csv"
     tasks = {f"{rows:,} people": bench.people(rows) for rows in (bench.rows // 10, bench.rows)}
     for place, (name, task) in enumerate([("historical_50k", bench.data / "historical_50k"), *tasks.items()]):
         for _ in range(_TURNS if place < len(tasks) else 1):
@@ -27,13 +27,13 @@ def beside_splink(bench: Bench, script: Path) -> Iterator[Row]:
 
 def beside_dedupe(bench: Bench) -> Iterator[Row]:
     task, result, work = bench.data / "dblp_acm", bench.folder / "peer.csv", f"dblp_acm, {_LABELS} labels"
-    script: Command = [_python_with(bench, "dedupe"), "-P", Path(__file__).with_name("with_dedupe.py")]
+    script: Command = [python_with(bench, "dedupe"), "-P", Path(__file__).with_name("with_dedupe.py")]
     yield {"work": work, **bench.er(task, "--truth", truth_in(task), "--budget", _LABELS)}
     command: Command = [*script, *tables_in(task), truth_in(task), _LABELS, result]
     yield {"work": work, "tool": "dedupe", **judged(command, task, result)}
 
 
-def _python_with(bench: Bench, peer: str) -> Path:
+def python_with(bench: Bench, peer: str) -> Path:
     folder = bench.folder / "peers"
     if not (python := folder / "bin" / "python").exists():
         venv.create(folder, with_pip=True)

@@ -14,13 +14,19 @@ _COLUMNS = {
     "megabytes": ("Peak MB", "{:,.0f}"),
     "f1": ("F1", "{:.1%}"),
     "blocking_recall": ("Blocking recall", "{:.1%}"),
-    "agreement": ("MatchWeights", "{:.2%}"),
+    "median_ms": ("Median ms", "{:.1f}"),
+    "p99_ms": ("99th percentile", "{:.1f}"),
+    "cpu_ms": ("CPU ms", "{:.1f}"),
+    "per_second": ("Records a second", "{:,.0f}"),
+    "right": ("Right", "{:.1%}"),
+    "agreement": ("Agreement", "{:.2%}"),
 }
 
 
 def table(rows: Sequence[Row]) -> str:
     """The median of each tool's turns at each piece of work."""
-    frame = pl.DataFrame([{"tool": "er", **row} for row in rows], infer_schema_length=None)
+    frame = pl.DataFrame([{"tool": "er", "seconds": None, **row} for row in rows], infer_schema_length=None)
+    frame = frame.cast({"seconds": pl.Float64})
     ratio = pl.when(pl.col("tool") != "er").then(pl.col("seconds") / pl.first("seconds").over("work"))
     medians = frame.group_by("work", "tool", maintain_order=True).median().with_columns(ratio=ratio)
     shown = {name: how for name, how in _COLUMNS.items() if name in medians and medians[name].count()}
