@@ -19,6 +19,7 @@ from er_core.runtime.kernels import kernel, prefetch
 
 _LOW = 0xFFFFFFFF
 _AHEAD = 8
+_SHORTLIST = 3  # records for each neighbour, at least
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,10 @@ class StoredIndex:
         own, records, found = profiles(new, near), np.arange(new.records, dtype=np.int32), []
         for table, effort in zip(tables, efforts[::-1], strict=True):
             to_second = table.stop == count  # one table is filed as a second
-            search = Search(filed, Profiles(*self.ranked_by), new.records * to_second, effort.visits, effort.ranks, own)
+            # In a run, a record is also found by those that look for it. A longer shortlist makes up for that.
+            kept = max(self.neighbours, (len(effort.ranks) - 1) * (len(tables) > 1))
+            ranks = np.array([*range(kept), max(effort.ranks[-1], _SHORTLIST * self.neighbours)])
+            search = Search(filed, Profiles(*self.ranked_by), new.records * to_second, effort.visits, ranks, own)
             found.append(nearest(search, records)[0])
         return found
 
