@@ -12,8 +12,8 @@ from pathlib import Path
 
 import polars as pl
 
-from er_core.lookup.opened_project import open_project
 from er_core.lookup.service.web_app import TOKEN
+from er_core.project_api import open_project
 from er_core.read import read_frame
 from er_core.read.tasks import tables_in
 from er_core.research.bench.cost import cost
@@ -23,7 +23,7 @@ from er_core.research.bench.speed.stopwatch import LOOKUPS, latency, rows
 from er_core.runtime.servers import HOST
 
 _ER: Command = [sys.executable, "-m", "er_core"]
-_OPEN = "import er_core, sys; er_core.open_project(sys.argv[1])"
+_OPEN = "import er_core, sys; er_core.open_project(sys.argv[1]).finder()"
 
 
 def lookups(bench: Bench) -> Iterator[Row]:
