@@ -48,7 +48,7 @@ def test_what_blocking_lost_is_estimated():
     found = estimate(sample, is_match(pairs).astype(float))
     lost = len(truth) - is_match(outcome.records.rows_of(outcome.pairs)).sum()
     assert lost / 2 < found.lost.low <= lost <= found.lost.high
-    assert found.recall.low <= quality(outcome.frame, truth)["recall"] <= found.recall.high < 0.9
+    assert found.recall.low <= quality(outcome.frame, truth)["recall"] <= found.recall.high < 0.8
 
 
 def large_entities(shift):
