@@ -91,8 +91,8 @@ class Answers:
         label, number = np.append(later.label, self.label), np.append(later.round, self.round)
         return Answers(Pairs.from_keys(keys), label[first].astype(np.int32), number[first].astype(np.int32))
 
-    def with_round(self, pairs: Pairs, label: Ints) -> "Answers":
-        """These answers, and a new round of them."""
-        number = np.full(len(pairs), self.round.max(initial=0) + 1)
+    def with_round(self, pairs: Pairs, label: Ints, new: bool = True) -> "Answers":
+        """These answers and some more, which make a `new` round or go on with the last."""
+        number = np.full(len(pairs), self.round.max(initial=0) + new)
         joined = Pairs(np.append(self.pairs.left, pairs.left), np.append(self.pairs.right, pairs.right))
         return Answers(joined, np.append(self.label, label), np.append(self.round, number))

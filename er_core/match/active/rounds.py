@@ -43,12 +43,16 @@ class Learner(Asker, Protocol):
 
 
 def rounds(learner: Asker, answers: Answers, labeller: Labeller, budget: int, size: int) -> Iterator[Answers]:
-    """Top the answers up to `budget`, and yield them at the start and after each round, once they are learned."""
-    while True:
-        learner.teach(answers)
-        yield answers
-        if len(answers) >= budget or not len(
-            asked := learner.questions(min(learner.round_size(size), budget - len(answers)))
-        ):
+    """Top the answers up to `budget`, and yield them at the start and after each round, once they are learned.
+
+    A round has `size` questions. The learner may take them a few at a time, and learn in between.
+    """
+    learner.teach(answers)
+    yield answers
+    while (end := min(budget, len(answers) + size)) > (start := len(answers)):
+        while len(answers) < end and len(asked := learner.questions(min(learner.round_size(size), end - len(answers)))):
+            answers = answers.with_round(asked, labeller(asked), new=len(answers) == start)
+            learner.teach(answers)
+        if len(answers) == start:
             return
-        answers = answers.with_round(asked, labeller(asked))
+        yield answers

@@ -26,6 +26,7 @@ from er_core.synthetic.awkward import awkward
 from er_core.synthetic.decoys import hidden
 from er_core.synthetic.derive import random_variant, subsample
 from er_core.synthetic.generator import FAMILY as GENERATED
+from er_core.synthetic.look_alikes import look_alikes
 
 _SIZES = (8, 20, 60, 100, 200, 300, 500, 800, 1200, 2500)  # of variants, in turn
 _GENERATED_SIZES, _PARTS = (150, 300, 500, 800, 1500), (12, 25, 60, 120, 200)
@@ -72,6 +73,24 @@ def generated_examples(count: int) -> Iterator[Example]:
         yield from _example(
             random_task(count + number, _LARGE_SIZES[number % len(_LARGE_SIZES)], "people" if number % 2 else None)
         )
+    yield from look_alike_examples(count)
+
+
+def look_alike_examples(count: int) -> Iterator[Example]:
+    rng = np.random.default_rng(1)
+    for rows in track(rng.choice(_GENERATED_SIZES[:3], count), "Look-alikes"):
+        yield from _of(GENERATED, parts := look_alikes(rows, rng), rng)
+        yield from _of(GENERATED, _strangers(parts, rng), rng)
+
+
+def _strangers(parts: list[Part], rng: np.random.Generator) -> list[Part]:
+    """A few rows drawn at random, which agree in the last of a few columns."""
+    rows, columns, last = rng.choice((2, 2, 3, 5)), rng.choice((1, 1, 2)), parts[0][0][:, -1]
+    shared = pl.lit(last.drop_nulls().first(), pl.String).alias("shared")
+    chosen = [rng.permutation(len(entity))[: max(rows // len(parts), 1)] for _, entity in parts]
+    return [
+        (values[at, :columns].with_columns(shared), own[at]) for (values, own), at in zip(parts, chosen, strict=True)
+    ]
 
 
 def _families(parts: list[Part], rows: int, rng: np.random.Generator) -> list[Part]:
