@@ -26,7 +26,7 @@ class Side(NamedTuple):
     """Working memory for one record of a pair. Marks carry the record's number, so they never need to be cleared."""
 
     has_term: Ints  # the record above a bit for each field
-    has_gram: Ints
+    has_gram: Ints  # the record above a bit that says whether the trigram has any weight in it
     found: Floats  # for each token, how surely the other record has it
     missing: Ints  # each token that it does not have as written, with its field, letters, neighbours and sense
     tally: Floats
@@ -69,9 +69,9 @@ def _mark(c: Corpus, s: Side, record: int, other_has: Ints, other: int) -> tuple
     total, shared = 1, 0
     for at in range(*_span(c.token_start, first, last - first)):
         gram, square = c.gram[at], signed(c.gram_weight[at]) ** 2
-        s.has_gram[gram] = record
+        s.has_gram[gram] = record << 1 | (square > 0) | (s.has_gram[gram] == record << 1 | 1)
         total += square
-        shared += square * (other_has[gram] == other)
+        shared += square * (other_has[gram] == other << 1 | 1)
     return total, shared
 
 
@@ -92,7 +92,7 @@ def _find(c: Corpus, s: Side, record: int, there: Side, other: int) -> int:
             else:
                 inside, letters = 0, 1 << (c.chars[start] & 63) | 1 << (c.chars[end - 1] & 63)
                 for char in range(start + 1, end - 1):
-                    inside += there.has_gram[c.gram[char]] == other
+                    inside += there.has_gram[c.gram[char]] >> 1 == other
                     letters |= 1 << (c.chars[char] & 63)
                 share = inside / max(end - start - 2, 1)
                 found = (0.9 if end - start > 3 else 0.7) if share == 1 else 0.5 * share * share

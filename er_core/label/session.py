@@ -110,7 +110,7 @@ class Session:
         if self._assigned.get(person) not in self._waiting:
             others = [held for other, held in self._assigned.items() if other != person]
             if self._learner and all(question in others for question in self._waiting):
-                self._start_round(self._learner, sum(held in self._waiting for held in others))
+                self._choose_questions(self._learner, sum(held in self._waiting for held in others))
             free = [question for question in self._waiting if question not in others]
             self._assigned[person] = next(iter(free or self._waiting), None)
         self.exhausted = self._assigned[person] is None
@@ -122,7 +122,7 @@ class Session:
         if self._learner and not self._waiting:
             self._learner.warm_up()
             self._progress_thread.submit(self._learner.earlier_progress(self._labels))
-            self._start_round(self._learner)
+            self._choose_questions(self._learner)
 
     def to_export(self, count: int) -> pl.DataFrame:
         """A sheet of the next questions, to be answered elsewhere."""
@@ -206,10 +206,11 @@ class Session:
         done = [measure for measure in self._measures if measure.done()]
         return (done[-1].result() if done else None), len(done) < len(self._measures)
 
-    def _start_round(self, learner: ActiveLearner, held: int = 0) -> None:
+    def _choose_questions(self, learner: ActiveLearner, held: int = 0) -> None:
         self._learn()
-        self._round = next_round(self._labels)
-        self._waiting = self._questions(learner.questions(learner.round_size(self._size) + held))
+        if (left := self._size - (self._labels["round"] == self._round).sum()) <= 0:
+            self._round, left = next_round(self._labels), self._size
+        self._waiting = self._questions(learner.questions(learner.round_size(int(left)) + held))
         self._measure(learner.progress(self._labels))
 
     def _take_in(self, stored: pl.DataFrame, own: int = 0) -> None:

@@ -202,8 +202,7 @@ def _lighten_minor_words(cell_start: Ints, token_start: Ints, minor: Bytes, idf:
                 minor[at] = 0
                 continue
             idf[at] = min(idf[at], _MINOR_IDF)
-            for char in range(token_start[at], token_start[at + 1]):
-                gram_weight[char] = min(gram_weight[char], int(255 * _MINOR_IDF))
+            gram_weight[token_start[at] : token_start[at + 1]] = 0
 
 
 @kernel

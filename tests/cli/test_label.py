@@ -97,13 +97,14 @@ def test_the_prompt_warns_of_an_answer_that_someone_gave_meanwhile(er, project, 
     assert stored(project)["label"].to_list() == ["0"]
 
 
-def test_a_sheet_has_the_prompts_questions_and_is_never_overwritten_once_filled(er, project, monkeypatch):
+def test_a_sheet_starts_as_the_prompt_does_and_is_never_overwritten_once_filled(er, project, monkeypatch):
     er("label", project, "--export", file := project / "q.csv", "--count", 10)
     sheet = pl.read_csv(file, infer_schema=False)
     assert sheet.columns[:3] == ["left_id", "right_id", "label"]
     monkeypatch.setattr("sys.stdin", io.StringIO("u\n" * 10))
     er("label", project, "--terminal")
-    assert stored(project)[:, :2].equals(sheet[:, :2])
+    assert stored(project)[:1, :2].equals(sheet[:1, :2])  # the prompt then chooses anew after each answer
+    assert sheet.n_unique(["left_id", "right_id"]) == 10
 
     sheet.with_columns(label=pl.lit("no")).write_csv(file)
     assert "Import it" in er("label", project, "--export", file, status=2).err

@@ -29,8 +29,13 @@ _FOLDS = 10
 _GROWTH = 5  # labels for each further question in a round
 _JITTER = 1.0  # the mean of the random log odds that spread the questions over more kinds of pair
 _STAKE = 0.15  # log odds by which a pair counts as more doubtful, for each unit of the log of its stake
-# The prior's surest matches count as so many labels, so that a few answers of "no" cannot undo every match.
-_ANCHORS, _ANCHORED_SHARE, _ANCHOR_WEIGHT, _ANCHOR_FADES = 20, 0.4, 6.0, 40
+# The prior's surest matches and non-matches count as so many labels, so that a few answers cannot overturn them all.
+_MATCH_ANCHORS, _OTHER_ANCHORS = 6.0, 3.0
+_ANCHORS, _ANCHORED_SHARE, _ANCHOR_FADES = 20, 0.4, 40
+_SURPRISING, _FEWEST_SURPRISES = (
+    2.0,
+    3,
+)  # the log odds against an answer, and how many such answers prove the scores off
 
 
 class SimilarityLearner:
@@ -46,13 +51,14 @@ class SimilarityLearner:
         self._seed, self._askable = seed, askable
         self._answers = Answers()
         self._correction: Correction | None = None
+        self._one_sided = False
         self._others: tuple[bytes, Design] | None = None
 
     def teach(self, answers: Answers) -> None:
-        self._answers, self._correction = (
-            answers,
-            self._fit(*self._labelled(answers)[1:]) if len(answers.sure) else None,
-        )
+        self._answers, self._correction = answers, None
+        if len(answers.sure):
+            _, design, label = self._labelled(answers)
+            self._correction, self._one_sided = self._fit(design, label), _is_one_sided(design.logit, label)
 
     def round_size(self, most: int) -> int:
         """The first answers each change what is best asked next."""
@@ -78,7 +84,7 @@ class SimilarityLearner:
 
     def scored(self) -> Scored:
         """The log odds and the model as they now stand."""
-        return self._corrector.taught(self._correction) if self._correction else self._start
+        return self._corrector.taught(self._correction) if self._correction and not self._one_sided else self._start
 
     def logits_later(self) -> Callable[[], Floats]:
         return copy(self).logits  # teaching replaces what a learner knows, and changes none of it in place
@@ -102,9 +108,9 @@ class SimilarityLearner:
 
         if not len(label):
             return None
-        weight = np.full(len(self._anchors), _ANCHOR_WEIGHT / _ANCHORS / (1 + len(label) / _ANCHOR_FADES))
-        labels, weights = np.append(label, np.ones(len(weight), np.int32)), np.append(np.ones(len(label)), weight)
-        return fit(self._prior, design + self._anchors, labels, weights)
+        anchors, is_match = self._anchors
+        weight = np.where(is_match, _MATCH_ANCHORS, _OTHER_ANCHORS) / _ANCHORS / (1 + len(label) / _ANCHOR_FADES)
+        return fit(self._prior, design + anchors, np.append(label, is_match), np.append(np.ones(len(label)), weight))
 
     def _labelled(self, answers: Answers) -> tuple[Ints, "Design", Ints]:
         """The sure answers about two records, in an order that they alone decide, with features and labels."""
@@ -166,7 +172,21 @@ class SimilarityLearner:
         return pool, self._corrector.design(pool)
 
     @cached_property
-    def _anchors(self) -> "Design":
-        likely = np.flatnonzero(self._start.logit > 0)
-        surest = likely[np.argsort(-self._start.logit[likely], kind="stable")][: int(_ANCHORED_SHARE * len(likely))]
-        return self._corrector.design(surest[:: 1 + len(surest) // _ANCHORS])
+    def _anchors(self) -> tuple["Design", Bools]:
+        """A sample of the surest candidates on each side, and which of them are matches."""
+        logit, chosen = self._start.logit, []
+        for side in (np.flatnonzero(logit > 0), np.flatnonzero(logit <= 0)):
+            side = side[:: 1 + len(side) // _POOL]
+            surest = side[np.argsort(-np.abs(logit[side]), kind="stable")][: int(_ANCHORED_SHARE * len(side))]
+            chosen.append(surest[:: 1 + len(surest) // _ANCHORS])
+        return self._corrector.design(which := np.concatenate(chosen)), logit[which] > 0
+
+
+def _is_one_sided(logit: Floats, label: Ints) -> bool:
+    """Whether the labels may have been picked for their answer, as a list of known matches is.
+
+    Such labels say nothing of the threshold. They steer the next questions, which soon find either the other answer
+    or that the scores are far off.
+    """
+    surprises = np.count_nonzero(np.where(label == 1, -logit, logit) > _SURPRISING)
+    return len(np.unique(label)) < 2 and surprises < max(_FEWEST_SURPRISES, len(label) / 2)

@@ -56,7 +56,8 @@ def test_a_model_has_the_final_figures_and_its_version(people):
     [output] = people.client.get_run(people.second.id).outputs.model_outputs
     model = people.client.get_logged_model(output.model_id)
     figures = [(metric.key, metric.value) for metric in model.metrics if metric.key != "expected_matches"]
-    assert sorted(figures) == sorted(people.figures.items())
+    assert sorted(figures) == sorted(item for item in people.figures.items() if item[0] != "confidence")
+    assert people.client.get_run(people.second.id).data.tags["confidence"] == people.figures["confidence"]
     assert json.loads(model.tags["mlflow.modelVersions"]) == [{"name": "people", "version": 2}]
 
 
