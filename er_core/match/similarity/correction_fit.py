@@ -11,11 +11,13 @@ from er_core.core.arrays import Floats, Ints
 from er_core.core.logistic import sigmoid
 from er_core.match.similarity.correction import Design
 from er_core.match.similarity.model import Correction
+from er_core.match.similarity.prior import MATCH_WEIGHT
 from er_core.runtime.kernels import one_blas_thread
 
 # The standard deviation of each kind of weight before any label. The first labels mostly move the threshold.
 _DEVIATIONS = {"intercept": 6.0, "trusted_logit": 0.3, "excess_logit": 0.1}
 _OF_FIELDS, _OF_OTHERS = {"reading": 3.0, "lead": 2.0}, 1.5
+_LEAN = np.log(MATCH_WEIGHT)  # so that corrected scores lean towards a match as far as the prior's do
 _WRONG = 0.02  # the share of labels that are taken to be mistakes
 
 
@@ -48,7 +50,7 @@ def fit(prior: WeightPrior, design: Design, label: Ints, weight: Floats | float 
     slots, column = np.unique(design.sparse.indices, return_inverse=True)
     sparse = csr_array((design.sparse.data, column, design.sparse.indptr), (len(label), len(slots)), dtype=np.float64)
     dense = ((design.dense - prior.centre) * prior.deviation).astype(np.float64)
-    offset, across, sign = design.logit + design.dense @ prior.mean, sparse.T.tocsr(), 2.0 * label - 1
+    offset, across, sign = design.logit + design.dense @ prior.mean - _LEAN, sparse.T.tocsr(), 2.0 * label - 1
     size = dense.shape[1]
 
     def loss(weights: Floats, wrong: float) -> tuple[float, Floats]:

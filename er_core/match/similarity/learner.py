@@ -30,7 +30,7 @@ _GROWTH = 5  # labels for each further question in a round
 _JITTER = 1.0  # the mean of the random log odds that spread the questions over more kinds of pair
 _STAKE = 0.15  # log odds by which a pair counts as more doubtful, for each unit of the log of its stake
 # The prior's surest matches and non-matches count as so many labels, so that a few answers cannot overturn them all.
-_MATCH_ANCHORS, _OTHER_ANCHORS = 6.0, 3.0
+_MATCH_ANCHORS, _OTHER_ANCHORS = 3.0, 3.0
 _ANCHORS, _ANCHORED_SHARE, _ANCHOR_FADES = 20, 0.4, 40
 _SURPRISING, _FEWEST_SURPRISES = (
     2.0,
@@ -189,4 +189,4 @@ def _is_one_sided(logit: Floats, label: Ints) -> bool:
     or that the scores are far off.
     """
     surprises = np.count_nonzero(np.where(label == 1, -logit, logit) > _SURPRISING)
-    return len(np.unique(label)) < 2 and surprises < max(_FEWEST_SURPRISES, len(label) / 2)
+    return len(np.unique(label)) < 2 and surprises < max(_FEWEST_SURPRISES, len(label) / 3)

@@ -7,6 +7,7 @@ from er_core.match.similarity.perceptron import Network
 from er_core.runtime import store
 
 SHIPPED = Path(__file__).with_name("shipped")
+MATCH_WEIGHT = 1.7  # of a match in training: F1 gains more from finding one than it loses by a false one
 
 
 @dataclass(frozen=True)

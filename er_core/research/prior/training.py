@@ -12,7 +12,7 @@ from er_core.core.arrays import Floats
 from er_core.core.logistic import sigmoid
 from er_core.match.similarity.passes import Target, View, inputs_of, score
 from er_core.match.similarity.perceptron import Network
-from er_core.match.similarity.prior import Prior
+from er_core.match.similarity.prior import MATCH_WEIGHT, Prior
 from er_core.research.prior.training_tasks import Example
 from er_core.runtime.kernels import one_blas_thread
 from er_core.runtime.progress import track
@@ -20,7 +20,6 @@ from er_core.synthetic.generator import FAMILY as GENERATED
 
 _PASSES, _HIDDEN, _EPOCHS, _BATCH = 3, (64, 32), 5, 1024
 _GENERATED_SHARE = 0.5
-_MATCH_WEIGHT = 1.7  # F1 gains more from finding a match than it loses by a false one
 _WRONG = 0.03  # the share of labels that are taken to be mistakes, as public truths have
 # In standard deviations of each input. Those that describe the whole task get more, or they would only name it.
 _NOISE, _TASK_NOISE = 0.3, 0.6
@@ -97,7 +96,7 @@ def _draw(
     # A small task's pairs are drawn several times, so that none weighs enough to throw a step.
     times = np.minimum(interest * share * pairs / (interest.sum() + 1e-9), 24)
     which = np.repeat(np.arange(len(times)), (times + random.random(len(times))).astype(np.int64))
-    weight = share / _stake(example) / times[which] * np.where(is_match[which], _MATCH_WEIGHT, 1)
+    weight = share / _stake(example) / times[which] * np.where(is_match[which], MATCH_WEIGHT, 1)
     kept = [at for at, name in enumerate(view.features) if not name.endswith(_FEEDBACK)]
     return _Sample(inputs_of(view, which).take(kept, 1), is_match[which].astype(np.float32), weight.astype(np.float32))
 
