@@ -8,7 +8,7 @@ import polars as pl
 from er_core.synthetic.assemble import Part, parts_of
 from er_core.synthetic.domain import Column, Domain, Variation
 from er_core.synthetic.domains import DOMAINS
-from er_core.synthetic.domains.companies import COMPANIES, VENDORS
+from er_core.synthetic.domains.companies import COMPANIES, TRADES, VENDORS
 from er_core.synthetic.domains.geography import ADDRESS, PHONE, POSTCODE, STREET, TOWN
 from er_core.synthetic.domains.people import CONTACTS, FIRST, LAST, PEOPLE
 from er_core.synthetic.domains.premises import PREMISES, SLIPS
@@ -37,15 +37,13 @@ ROSTER = replace(
     name="roster",
     identity="first last",
     columns=(
-        replace(FIRST, forms="{first} | {first:plain}"),
-        LAST,
+        replace(_NAME, forms="{first} {last} | {last}, {first}", parts=(replace(FIRST, forms="{first}"), LAST)),
         Column("year season", "{year}", CHOICE),
         Column("middle initial", "{middle:initial} | {middle}", CHOICE),
         Column("title grade", "{grade}", CHOICE),
         Column("employer company", "{employer}", CHOICE),
     ),
-    essential=2,
-    relatives=(Variation(0.4, "last"), Variation(0.3, "first sex"), Variation(0.3, "first sex employer")),
+    relatives=(Variation(0.3, "last"), Variation(0.3, "first sex"), Variation(0.4, "first middle sex employer")),
     changes=(),
     details=lambda facts, draw: {
         "year": draw.integers(2010, draw.one((2013, 2019))),
@@ -58,16 +56,16 @@ NEIGHBOURS = replace(
     PREMISES,
     name="neighbours",
     identity="house road",
-    facts=lambda draw: PREMISES.facts(draw) | {"house": draw.integers(1, draw.one((25, 60)))},
+    facts=lambda draw: PREMISES.facts(draw) | {"house": draw.integers(1, draw.one((15, 25, 60)))},
     columns=(
         Column("number house", "{house}", CHOICE),
         Column("street road", "{road_name}", SLIPS),
-        Column("type way", "{way} | {way:short} | {way:short}", CHOICE),
+        Column("type way", "{way} | {way:short}", CHOICE),
         TOWN,
         POSTCODE,
         Column("state region", "{region} | {region:clipped}", CHOICE),
     ),
-    essential=2,
+    essential=3,
     relatives=PREMISES.relatives[:1],
     changes=(),
     details=lambda facts, draw: {
@@ -98,13 +96,13 @@ SISTER_FIRMS = replace(
 )
 
 _AT_ONE_ADDRESS = (SIBLINGS, SIBLINGS, HOUSEHOLDS, SISTER_FIRMS)
-_WITH_RELATIVES = (*_AT_ONE_ADDRESS, SIBLINGS, NEIGHBOURS, NEIGHBOURS, CONTACTS, VENDORS, PREMISES, PRODUCTS)
+_WITH_RELATIVES = (*_AT_ONE_ADDRESS, SIBLINGS, NEIGHBOURS, CONTACTS, VENDORS, PREMISES, PRODUCTS)
 
 
 def look_alikes(rows: int, rng: np.random.Generator) -> list[Part]:
     """The tables of one such task, of a kind drawn at random."""
     draw = Draw(rng, rows)
-    return draw.one((*[_stand_ins] * 6, *[_roster, _relatives, _few_duplicates] * 3, _excerpts))(draw)
+    return draw.one(_KINDS)(draw)
 
 
 def _stand_ins(draw: Draw) -> list[Part]:
@@ -118,7 +116,30 @@ def _stand_ins(draw: Draw) -> list[Part]:
 
 def _roster(draw: Draw) -> list[Part]:
     regime = draw.one((Dedupe(0.1), Dedupe(0.3), Dedupe(0.5), Dedupe(0.7), Link(0.6)))
-    return _clean(ROSTER, regime, draw.one((0, 0.15, 0.3)), draw)
+    parts, width = _clean(ROSTER, regime, draw.one((0.03, 0.15, 0.3)), draw), draw.one((2, 3, 4, 6))
+    return [(values[:, :width], entity) for values, entity in parts]
+
+
+def _reference_list(draw: Draw) -> list[Part]:
+    """Names alone, of which some are missing from a longer list that has their sister firms."""
+    trades = draw.sized(draw.one((3, 6, 20))).pick(TRADES)
+    name = Column("name", "{stem} {trade} | {stem} {trade} {legal:short} | {stem:upper} {trade:upper} {legal:upper}")
+    firms = replace(
+        SISTER_FIRMS,
+        identity="stem trade",
+        columns=(name, *SISTER_FIRMS.columns[1:]),
+        facts=lambda draw: COMPANIES.facts(draw) | {"trade": draw.pick(trades, skew=0)},
+    )
+    regime = Link(draw.one((0.5, 0.8, 0.9)), draw.one((1, 2, 5, 8)))
+    return [(values[:, :1], entity) for values, entity in _clean(firms, regime, draw.one((0.3, 0.6, 0.7)), draw)]
+
+
+def _next_door(draw: Draw) -> list[Part]:
+    parts = _clean(NEIGHBOURS, Link(draw.one((0.4, 0.6, 0.8))), draw.one((0, 0.3)), draw)
+    if draw.one((True, False)):
+        return parts
+    street = pl.concat_str(pl.nth(1), pl.nth(2), separator=" ", ignore_nulls=True)
+    return [(values.select(pl.nth(0), street, *values.columns[3:4]), entity) for values, entity in parts]
 
 
 def _relatives(draw: Draw) -> list[Part]:
@@ -131,8 +152,11 @@ def _relatives(draw: Draw) -> list[Part]:
 
 def _few_duplicates(draw: Draw) -> list[Part]:
     """A larger table of any kind, whose nearest pairs are sequels, editions and the like."""
-    domain, regime = draw.one((*DOMAINS, *["films", "publications"] * 3)), Dedupe(draw.one((0, 0, 0.01, 0.02)))
-    return parts_of(generate(domain, 4 * draw.n, int(draw.rng.integers(10**6, 10**9)), regime=regime))
+    domain, regime = (
+        draw.one((*DOMAINS, *["films", "publications", "people", "people"] * 3)),
+        Dedupe(draw.one((0, 0, 0.01, 0.02))),
+    )
+    return parts_of(generate(domain, draw.one((4, 8)) * draw.n, int(draw.rng.integers(10**6, 10**9)), regime=regime))
 
 
 def _excerpts(draw: Draw) -> list[Part]:
@@ -148,3 +172,6 @@ def _clean(domain: Domain, regime: Regime, relatives: float, draw: Draw) -> list
     members = regime.entities(draw.n, draw.rng)
     tables = layouts(domain, draw.one(("short", "some", "full")), len(members), True, draw)
     return list(recorded(domain, tables, members, draw.one((0.001, 0.005, 0.02, 0.05)), relatives, draw))
+
+
+_KINDS = (*[_stand_ins] * 5, *[_roster, _relatives, _few_duplicates, _reference_list, _next_door] * 3, _excerpts)

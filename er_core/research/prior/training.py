@@ -35,7 +35,7 @@ class _Sample(NamedTuple):
 
 
 @one_blas_thread()
-def train(examples: Sequence[Example], pairs: int = 1_000_000, seed: int = 0) -> Prior:
+def train(examples: Sequence[Example], pairs: int = 1_500_000, seed: int = 0) -> Prior:
     """A prior from about `pairs` candidates for each pass.
 
     A later pass has to mend the mistakes made on tables that the earlier ones never saw. So it is given the scores of
@@ -76,7 +76,7 @@ def _bias(target: Target, first: bool, random: np.random.Generator) -> Floats:
 
 def _stake(example: Example) -> float:
     """A wrong link costs F1 in proportion to how few true ones there are, and a task with none still counts."""
-    return float(example.is_match.sum() + 0.06 * example.target.count + 1)
+    return float(example.is_match.sum() + 0.04 * example.target.count + 1)
 
 
 def _shares(examples: Sequence[Example]) -> Floats:

@@ -73,7 +73,7 @@ def generated_examples(count: int) -> Iterator[Example]:
         yield from _example(
             random_task(count + number, _LARGE_SIZES[number % len(_LARGE_SIZES)], "people" if number % 2 else None)
         )
-    yield from look_alike_examples(count)
+    yield from look_alike_examples(count + count // 2)
 
 
 def look_alike_examples(count: int) -> Iterator[Example]:
