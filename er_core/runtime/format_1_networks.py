@@ -11,6 +11,10 @@ import numpy as np
 Signal = np.ndarray
 _LIFT = 60  # added to log odds, so that a ReLU passes them unchanged
 _STEEP = 10_000
+_HANDFUL, _STEPS = (
+    25,
+    16,
+)  # the records at which half of a score was the first pass's, and the steps that follow that share
 _BOLDNESS = 0.5  # about what was added between passes
 
 
@@ -33,7 +37,9 @@ class _Layers:
         return {"features": self._features, "weights": [a[:-1] for a in layers], "biases": [a[-1] for a in layers]}
 
 
-def later_pass(features: Sequence[str], weights: Sequence[np.ndarray], biases: Sequence[np.ndarray], last: bool) -> Any:
+def later_pass(
+    features: Sequence[str], weights: Sequence[np.ndarray], biases: Sequence[np.ndarray], last: bool
+) -> dict[str, Any]:
     """The same network, except that it leaves alone a pair whose log odds are under -7, which it never trained on."""
     net = _Layers(features)
     units, before = list(net.inputs.values()), 8 * net.inputs["logit"] + _LIFT * net.one
@@ -48,23 +54,33 @@ def later_pass(features: Sequence[str], weights: Sequence[np.ndarray], biases: S
     return net.fields(before + after - _LIFT * net.one)
 
 
-def final_pass() -> Any:
-    """A pass that raises the log odds where matches are common, caps their rise, and penalises common name clashes."""
-    tables = ("contested_table_matched", "other_table_matched")
-    net = _Layers(
-        ("logit", "first_logit", "other_name", "first_doubt", "plain_matches", "name_clashes", "linking", *tables)
-    )
-    logit, first, other_name, doubt, plain, clashes, linking, *matched = net.inputs.values()
+def final_pass() -> dict[str, Any]:
+    """A pass that raises the log odds where matches are common, caps their rise, and penalises common name clashes.
+
+    In a small task it then draws them towards the first pass's.
+    """
+    of_task = ("first_doubt", "plain_matches", "name_clashes", "linking", "smallness")
+    net = _Layers(("logit", "first_logit", "other_name", *of_task, "contested_table_matched", "other_table_matched"))
+    logit, first, other_name, doubt, plain, clashes, linking, small, *matched = net.inputs.values()
     common, one = 0.6 * sum(matched), net.one
-    logit, first, clipped, same_name, room, rare, ten, few, many, most, some, enough = net.relu(
-        8 * logit + _LIFT * one, 8 * first + _LIFT * one, -9.9 * one - 8 * logit, 0.41 * one - other_name,
+    logit, first, small, clipped, same_name, room, rare, ten, few, many, most, some, enough = net.relu(
+        8 * logit + _LIFT * one, 8 * first + _LIFT * one, small, -9.9 * one - 8 * logit, 0.41 * one - other_name,
         one + 16 * doubt, 20 * plain + _LIFT * linking, 10 * one + _LIFT * linking,
         clashes - 0.06 * one, clashes - 0.2 * one, clashes - 0.9 * one, common - 0.03 * one, common - 0.15 * one,
     )  # fmt: skip
     penalty, boldness = 6 / 0.14 * (few - many) - 60 * most - _STEEP * same_name, 0.65 / 0.12 * (some - enough)
-    logit, first, penalty, room, rare, excess, unearned = net.relu(
-        logit + boldness - 150 * clipped, first, penalty, room, rare, rare - ten, boldness - 0.2 * (room - net.one)
+    logit, first, small, penalty, room, rare, excess, unearned = net.relu(
+        logit + boldness - 150 * clipped, first, small, penalty, room, rare, rare - ten,
+        boldness - 0.2 * (room - net.one),
+    )  # fmt: skip
+    logit, first, small, penalty, room, excess = net.relu(
+        logit - unearned, first, small, penalty, room, room - (rare - excess)
     )
-    logit, first, penalty, room, excess = net.relu(logit - unearned, first, penalty, room, room - (rare - excess))
-    logit, penalty, excess = net.relu(logit, penalty, logit - (first + room - excess))
-    return net.fields(logit - excess - penalty - _LIFT * net.one)
+    shares = (np.arange(_STEPS) + 0.5) / _STEPS
+    logit, first, penalty, excess, *too_large = net.relu(
+        logit, first, penalty, logit - (first + room - excess),
+        *(bound * net.one - small for bound in (_HANDFUL * np.sqrt(1 / shares - 1)) ** -0.5),
+    )  # fmt: skip
+    gap = first + net.one - (logit := logit - excess - penalty)
+    logit, *steps = net.relu(logit, *(sign * gap - _STEEP * over for sign in (1, -1) for over in too_large))
+    return net.fields(logit + (sum(steps[:_STEPS]) - sum(steps[_STEPS:])) / _STEPS - _LIFT * net.one)

@@ -1,6 +1,7 @@
 """Bring what an earlier release stored up to today's format. A step rewrites the tree of an `index.json`."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,15 @@ def _from_1(name: str, fields: Node, folder: Path) -> tuple[str, Node]:
     def array(node: Node) -> np.ndarray:
         return np.load(folder / Path(node["array"]).name, allow_pickle=False)
 
+    def with_adjustments(network: Node, last: bool) -> Node:
+        """A damaged network stays as it is, for the check of a loaded model to refuse."""
+        weights, biases = ([array(node) for node in network[part]] for part in ("weights", "biases"))
+        widths = [len(network["features"]), *(bias.size for bias in biases)]
+        shapes = [*pairwise(widths), *zip(widths[1:], strict=True)]
+        if [(each.shape, each.dtype) for each in weights + biases] != [(shape, np.float32) for shape in shapes]:
+            return network
+        return later_pass(network["features"], weights, biases, last)
+
     match name:
         case "Agreement":
             return "MatchWeights", _renamed(fields, usual="log_m")
@@ -91,13 +101,9 @@ def _from_1(name: str, fields: Node, folder: Path) -> tuple[str, Node]:
             return name, fields | {"features": _PAIR if first else _CONTEXT + _SHARED + _WEIGHTS + _PAIR}
         case "Prior":
             first, *later = fields["networks"]
-            passes = [
-                later_pass(old["features"], *([array(n) for n in old[part]] for part in ("weights", "biases")), last)
-                for old, last in ((node["fields"], node is later[-1]) for node in later)
-            ]
-            return name, fields | {
-                "networks": [first, *({"class": "Network", "fields": f} for f in (*passes, final_pass()))]
-            }
+            passes = [with_adjustments(node["fields"], last=node is later[-1]) for node in later]
+            networks = ({"class": "Network", "fields": each} for each in (*passes, final_pass()))
+            return name, fields | {"networks": [first, *networks]}
         case "Correction":
             names = ["intercept", *_CONTEXT, *_WEIGHTS, *_PAIR]
             shared = range((len(array(fields["dense"])) - len(names)) // (len(_OF_FIELD) + 1))

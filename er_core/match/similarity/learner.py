@@ -28,7 +28,7 @@ _MOST_CLUSTERED = 300_000  # candidates that are clustered again for each round
 _FOLDS = 10
 _GROWTH = 5  # labels for each further question in a round
 _JITTER = 1.0  # the mean of the random log odds that spread the questions over more kinds of pair
-_STAKE = 0.15  # log odds by which a pair counts as more doubtful, for each unit of the log of its stake
+_STAKE = 0.3  # log odds by which a pair counts as more doubtful, for each unit of the log of its stake
 # The prior's surest matches and non-matches count as so many labels, so that a few answers cannot overturn them all.
 _MATCH_ANCHORS, _OTHER_ANCHORS = 3.0, 3.0
 _ANCHORS, _ANCHORED_SHARE, _ANCHOR_FADES = 20, 0.4, 40
