@@ -2,16 +2,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from er_core.evaluate.highlight import marked
+from er_core.evaluate.highlight import marked, marked_against_commonest
 from er_core.prepare.originals import Line
 from er_core.runtime.terminal import table_of_text
 
 
-def shown(*values, agree=False):
+def shown(*values, agree=False, mark=marked):
     def written(text, differs, fold):
         return f"<{fold}>" if fold else f"[{text}]" if differs else text
 
-    return ["".join(written(*run) for run in runs) for runs in marked(Line("", values, agree, ""))]
+    return ["".join(written(*run) for run in runs) for runs in mark(Line("", values, agree, ""))]
 
 
 @pytest.mark.parametrize(
@@ -93,3 +93,9 @@ def test_wide_characters_line_up_in_a_terminal(monkeypatch):
         "  Ann Lee of      b",
         "  Long Lane",
     ]
+
+
+def test_an_entity_s_values_are_marked_against_the_commonest():
+    values = "Bo Lee", "Ann Lee", "", "Ann Lee"
+    assert shown(*values, mark=marked_against_commonest) == ["[Bo] Lee", *values[1:]]
+    assert shown(*values[:3], mark=marked_against_commonest) == ["[Bo] Lee", "[Ann] Lee", ""]

@@ -37,7 +37,7 @@ function showButtons() {
   set("split", count ? `Split off ${count}` : "Split off", count && count < shown[0].size);
   set("merge", two ? "Merge" : picked ? "Cancel" : "Merge with…", shown.length || picked);
   $("merge").classList.toggle("ready", two);
-  set("keep", two ? "Keep apart" : "Confirm", two || shown[0]?.size > 1);
+  set("keep", two ? "Keep apart" : "Confirm", two || (shown[0]?.size > 1 && !count));
   set("take-back", listedDecision ? `Undo ${listedDecision}` : "Undo", toUndo());
 }
 

@@ -49,6 +49,8 @@ export function showTable({ columns, entities }, onMore) {
 
   const names = columns.map((column) => element("th", { scope: "col", className: kind(column) }, column.name));
   const head = element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "Record and confidence"), ...names));
+  const longestId = Math.max(...entities.flatMap(({ records }) => records.map(({ id }) => id.length)));
+  $("entity").style.setProperty("--id-width", `${1.15 * longestId}ch`);
   $("entity").replaceChildren(element("table", {}, head, ...entities.map(body)));
 }
 
