@@ -27,8 +27,8 @@ tables:
     header: null
     query: null
 
-# Of several tables, those that have no duplicates of their own, such as [billing]. With null, they are found.
-duplicate_free: null
+# Of several tables, those that surely have no duplicates, such as [billing]. How rare they are in the rest is found.
+duplicate_free: []
 
 # A matches.csv or entities.csv. Only the simulated labeller and the evaluation read it.
 truth: data/sample/matches.csv

@@ -139,7 +139,7 @@ class Params(Section):
     format: Literal[1] = 1
     task: Goal | None = None
     tables: dict[str, TableFile]
-    duplicate_free: list[str] | None = None
+    duplicate_free: list[str] = []
     truth: str | None = None
     model: str | None = None
     sources: list[str] = []
@@ -181,10 +181,10 @@ class Params(Section):
 
     @field_validator("duplicate_free")
     @classmethod
-    def _names_known_tables(cls, stated: list[str] | None, info: ValidationInfo) -> list[str] | None:
+    def _names_known_tables(cls, stated: list[str], info: ValidationInfo) -> list[str]:
         if stated and "tables" in info.data:
             if not (names := _short_names(info.data["tables"], info.data.get("task"))):
-                raise ValueError("this is for several tables: set it to null. Two linked tables have a cardinality")
+                raise ValueError("this is for several tables: set it to []. Two linked tables have a cardinality")
             if unknown := [name for name in stated if name not in names]:
                 raise ValueError(f"there is no table {unknown[0]!r}: choose from {', '.join(names)}")
         return stated

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import polars as pl
@@ -46,9 +48,20 @@ def result(systems):
     return er_core.link(*systems.files, truth=systems.truth)
 
 
-def strangers(systems, one="crm", other="billing"):
+def strangers(systems):
     """Two records with the same id that are not one entity."""
-    return next(id for id in map(str, range(50)) if systems.entity[one, id] != systems.entity[other, id])
+    return next(id for id in map(str, range(50)) if systems.entity["crm", id] != systems.entity["billing", id])
+
+
+def match(systems, one, other):
+    """Two records of one entity, from these tables."""
+    ends = [[record for record in systems.entity if record[0] == table] for table in (one, other)]
+    return next((a, b) for a in ends[0] for b in ends[1] if a != b and systems.entity[a] == systems.entity[b])
+
+
+def labelled(project):
+    rows = read(project / "results/labels.csv").rows()
+    return [{row[:2], row[2:4]} for row in rows]
 
 
 def entity_of(project, table, id):
@@ -121,8 +134,7 @@ def test_a_sheet_of_questions_is_answered_and_imported(er, systems, tmp_path):
 @pytest.mark.parametrize(("command", "first"), [("dedupe", 1), ("link", 2), ("dedupe", 2)])
 def test_adding_a_table_keeps_labels_and_entity_ids(er, systems, tmp_path, command, first):
     project, other = tmp_path / "p", NAMES[first - 1]
-    id = "1" if first == 1 else strangers(systems)
-    pair = ("crm", "0" if first == 1 else id), (other, id)
+    pair = match(systems, "crm", other)
     ids = [":".join(end) if (command, first) == ("dedupe", 2) else end[1] for end in pair]
     (tmp_path / "labels.csv").write_text(f"left_id,right_id,label\n{ids[0]},{ids[1]},1\n")
     er(command, *systems.files[:first], "--labels", tmp_path / "labels.csv", "-o", project)
@@ -132,19 +144,19 @@ def test_adding_a_table_keeps_labels_and_entity_ids(er, systems, tmp_path, comma
     er(command, *systems.files, "-o", project)
     after = read(project / "results/tables/crm.csv")
     assert (before["entity"] == after["entity"]).mean() > 0.9
-    assert entity_of(project, *pair[0]) == entity_of(project, *pair[1])
+    assert labelled(project) == [set(pair)]
     assert read(project / "data/labels.csv").select("left_table", "right_table").rows() == [("crm", other)]
     assert sorted(folder.name for folder in (project / "data/tables").iterdir()) == sorted(NAMES)
 
 
 def test_a_table_is_renamed_and_another_leaves_and_returns(er, systems, tmp_path):
-    project, id = tmp_path / "p", strangers(systems, "billing", "shop")
-    (tmp_path / "labels.csv").write_text(f"left_id,right_id,label\nbilling:{id},shop:{id},1\n")
+    project, (account, buyer) = tmp_path / "p", match(systems, "billing", "shop")
+    (tmp_path / "labels.csv").write_text(f"left_id,right_id,label\nbilling:{account[1]},shop:{buyer[1]},1\n")
     er("dedupe", *systems.files, "--labels", tmp_path / "labels.csv", "-o", project)
     first = read(project / "results/entities.csv")
     assert "1 label set aside" in er("dedupe", *systems.files[:2], "-o", project).out
     er("dedupe", f"web={systems.paths['shop']}", *systems.files[:2], "-o", project)
-    assert entity_of(project, "billing", id) == entity_of(project, "web", id)
+    assert labelled(project) == [{account, ("web", buyer[1])}]
     last = read(project / "results/entities.csv").with_columns(pl.col("table").replace("web", "shop"))
     assert len(first.join(last, on=["table", "id", "entity"])) > 0.95 * len(first)
 
@@ -197,3 +209,47 @@ def test_a_task_of_several_tables_is_saved_and_loaded(systems, tmp_path):
     task = load_task(shutil.copytree(systems.folder, tmp_path / "task"))
     assert [table.short_name for table in task.tables] == sorted(NAMES)
     assert set(task.truth["id"]) == {f"{table}:{id}" for table, id in systems.entity}
+
+
+def test_the_lookup_table_has_the_first_tables_rows_with_their_match_in_each_other(systems, result):
+    lookup, entities = result.tables["lookup"], result.entities
+    assert lookup["id"].equals(systems.frames["crm"]["id"])
+    for name in NAMES[1:]:
+        own = entities.filter(table=name)
+        assert lookup[f"{name}_id"].replace_strict(own["id"], own["entity"]).eq(lookup["entity"]).all()
+        assert lookup[f"{name}_links"].to_list() == [own["entity"].eq(each).sum() for each in lookup["entity"]]
+        assert lookup[f"{name}_id"].is_null().equals(lookup[f"{name}_links"] == 0)
+        assert lookup[f"{name}_probability"].mean() > 0.9
+
+
+def test_golden_values_come_from_the_trusted_table_and_go_to_the_database(er, systems, tmp_path):
+    options = "--trust", "billing", "--duplicate-free", "billing", "--database", tmp_path / "w.db"
+    assert "billing 0" in er("link", *systems.files, *options, "-o", tmp_path / "p").out
+    with closing(sqlite3.connect(tmp_path / "w.db")) as database:
+        entities = database.execute('select "table", id, entity from er_entities').fetchall()
+        emails = dict(database.execute("select entity, email from er_golden").fetchall())
+    assert {row[:2] for row in entities} == systems.entity.keys()
+    given = dict(systems.frames["billing"].select("id", "invoice_email").filter(pl.last().str.contains("@")).rows())
+    assert all(emails[entity] == given[id] for table, id, entity in entities if table == "billing" and id in given)
+
+
+def test_one_table_that_stacks_them_is_resolved_as_well(systems, result):
+    frames = [frame.with_columns(id=f"{name}:" + pl.col("id")) for name, frame in systems.frames.items()]
+    truth = read(systems.truth).select("entity", id=pl.format("{}:{}", "table", "id"))
+    stacked = er_core.dedupe(pl.concat(frames, how="diagonal"), truth=truth)
+    assert stacked.metrics["f1"] > result.metrics["f1"] - 0.05
+    assert stacked.tables["golden"].width == result.tables["golden"].width
+
+
+def test_questions_an_audit_and_a_target_precision(systems, result):
+    def labeller(left, right):
+        return systems.entity[record_of(left)] == systems.entity[record_of(right)]
+
+    def record_of(row):
+        return next(name for name, frame in systems.frames.items() if frame.columns == list(row)), row["id"]
+
+    taught = result.label(labeller, 20).audit(labeller, 40)
+    assert taught.metrics["labels"] == len(taught.suspects) > 20
+    assert taught.estimate
+    careful = er_core.link(systems.frames, precision=0.999)
+    assert careful.label(labeller, 3, pairs=careful.review).metrics["labels"] == 3

@@ -53,6 +53,9 @@ def print_summary(project: Project, params: Params, more_to_ask: bool = True) ->
     if "f1" in metrics:
         precision = f"precision {metrics['precision']:.1%}, " if metrics.get("links", metrics.get("duplicates")) else ""
         print(f"Against the truth: {precision}recall {metrics['recall']:.1%}, F1 {metrics['f1']:.1%}.")
+    if params.short_names:
+        within = (f"{name} {metrics[f'duplicates_in.{name}']:,}" for name in params.short_names)
+        print(f"Duplicates within a table: {', '.join(within)}.")
     for note in column_notes(evaluation.schema, evaluation.tables):
         print(note)
     if "labels_set_aside" in metrics:

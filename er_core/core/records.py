@@ -73,7 +73,8 @@ class Schema:
     `keys` holds, for each table, the columns that only number its rows and so are no evidence.
 
     Several tables have `names`, and a `goal`: to `link` them expects few duplicates within each. `duplicate_free` names
-    those that the user says have none, and is None where that is to be found from the scores.
+    those that the user says have none. `left_out` holds each table's other columns that are no evidence: those that
+    are rare, or that only say where a row came from.
     """
 
     fields: tuple[Field, ...]
@@ -82,7 +83,8 @@ class Schema:
     synonyms: Synonyms = ()
     names: tuple[str, ...] = ()
     goal: Goal = "dedupe"
-    duplicate_free: tuple[str, ...] | None = None
+    duplicate_free: tuple[str, ...] = ()
+    left_out: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from er_core.core.arrays import Bools, Floats, Ints
+from er_core.core.arrays import Bools, Floats
 from er_core.core.records import Synonyms
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column
@@ -51,37 +51,26 @@ def align(
     if all(spare := _spare(profiles, groups)):
         free = np.logical_and.outer(*(np.isin(range(len(own)), ours) for own, ours in zip(names, spare, strict=True)))
         by_value = likeness(*profiles) * free
-        scores = _scores(by_value, names) * free
-        found = _group(profiles, by_value, scores.copy())
+        scores = pair_scores(by_value, names) * free
+        found = group_columns(profiles, by_value, scores.copy())
         for side, spare_here in enumerate(_spare(profiles, groups + found)):
             is_ignored = np.array([name in ignored for name in names[side]])
             _replace_ignored(found, side, scores.T if side else scores, is_ignored, spare_here)
         groups += found
     if guess:
-        groups += _guess(profiles, groups)
+        groups += guess_names(profiles, groups)
     spare = _spare(profiles, groups)
     groups += [[[column], []] for column in spare[0]] + [[[], [column]] for column in spare[1]]
     return [tuple(tuple(own[c] for c in g) for own, g in zip(names, group, strict=True))[turn] for group in groups]
 
 
-def pair_up(profiles: Profiles, by_value: Floats, names: Sequence[Sequence[str]], stands_for: Ints) -> list[Members]:
-    """The groups of two lists of columns, where several columns stand for each of the first list's.
-
-    `by_value` and the first `names` are of those, and `stands_for` has, in order, the column that each stands for.
-    """
-    starts = np.flatnonzero(np.diff(stands_for, prepend=-1))
-    by_value, scores = (np.maximum.reduceat(each, starts) for each in (by_value, _scores(by_value, names)))
-    groups = _group(profiles, by_value, scores)
-    return groups + _guess(profiles, groups)
-
-
 def is_meaningful(name: str) -> bool:
-    return not _GENERIC_NAME.fullmatch(_plain(name))
+    return not _GENERIC_NAME.fullmatch(plain_name(name))
 
 
 def same_name(one: str, other: str) -> bool:
     """Whether two names are equal but for case and marks, and mean something."""
-    return _plain(one) == _plain(other) and is_meaningful(one)
+    return plain_name(one) == plain_name(other) and is_meaningful(one)
 
 
 def signature(column: Column) -> int:
@@ -89,11 +78,11 @@ def signature(column: Column) -> int:
     return int(column.hashes[column.codes].sum())
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold()) or name
 
 
-def _scores(by_value: Floats, names: Sequence[Sequence[str]]) -> Floats:
+def pair_scores(by_value: Floats, names: Sequence[Sequence[str]]) -> Floats:
     """The score of each pair of columns, or 0 where it is too low for them to be partners."""
     hints, generic = _name_hints(*names)
     scores = by_value + hints
@@ -101,7 +90,7 @@ def _scores(by_value: Floats, names: Sequence[Sequence[str]]) -> Floats:
     return scores if _contradicted(generic, scores) else scores + _TIE * (generic & (scores > 0))
 
 
-def _group(profiles: Profiles, by_value: Floats, scores: Floats) -> list[Members]:
+def group_columns(profiles: Profiles, by_value: Floats, scores: Floats) -> list[Members]:
     """Pair the columns, the best pair first. A column joins a group as a part unless it has a better partner."""
     groups: list[Members] = []
     while scores.any():
@@ -131,7 +120,7 @@ def _replace_ignored(groups: Sequence[Members], side: int, scores: Floats, ignor
 
 def _name_hints(left: Sequence[str], right: Sequence[str]) -> tuple[Floats, Bools]:
     """What the names add to the score of each pair of columns, and which pairs have one generic name, such as `c1`."""
-    ours, theirs = (np.array([_plain(name) for name in names]) for names in (left, right))
+    ours, theirs = (np.array([plain_name(name) for name in names]) for names in (left, right))
     meaningful = np.logical_and.outer(*([not _GENERIC_NAME.fullmatch(n) for n in names] for names in (ours, theirs)))
     ours = ours[:, None]
     inside = (np.strings.find(ours, theirs) >= 0) | (np.strings.find(theirs, ours) >= 0)
@@ -175,11 +164,7 @@ def _add_parts(groups: Sequence[Members], side: int, profiles: Profiles, alike: 
 
 def _completes(column: Profile, parts: Sequence[Profile], whole: Profile) -> bool:
     """Whether the whole has room for this column's words beside those of the parts, and is more like them all."""
-
-    def length(profile: Profile) -> float:
-        return profile.words.total() / max(len(profile.texts), 1)
-
-    if sum(map(length, [column, *parts])) > _MOST_WORDS * length(whole):
+    if sum(each.length for each in (column, *parts)) > _MOST_WORDS * whole.length:
         return False
     words = sum((part.words for part in parts), Counter[str]())
     return word_overlap(words + column.words, whole.words) - word_overlap(words, whole.words) >= _GAIN
@@ -190,7 +175,7 @@ def _place_in(whole: Profile, part: Profile) -> float:
     return fmean([at for text in whole.texts for at, word in enumerate(text.split()) if word in part.words] or [0])
 
 
-def _guess(profiles: Profiles, groups: Sequence[Members]) -> list[Members]:
+def guess_names(profiles: Profiles, groups: Sequence[Members]) -> list[Members]:
     """Pair each table's only column, or its spare column with the most letters if those two are likely to be names.
 
     They are if nothing else is paired. Otherwise they must look like names, and either no other names are paired, or

@@ -2,16 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
+import polars as pl
 
+from er_core.core.arrays import Floats
 from er_core.core.records import Synonyms
-from er_core.prepare.align import is_meaningful, pair_up, signature
+from er_core.prepare.align import (
+    Members,
+    Profiles,
+    group_columns,
+    guess_names,
+    is_meaningful,
+    pair_scores,
+    plain_name,
+    signature,
+)
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column, merged
 from er_core.prepare.profiles import Profile, likeness
 
 _EXAMPLES = 3  # tables whose columns stand for a field, so that a turn costs the same however many came before
+_NAMESAKE = 2.0  # outranks any score of values
+_CODE_END, _SHORTEST_CODE = 9, 5  # the characters of a code that are compared: a phone number may have a prefix
+_SAME_CODES, _FEWEST_CODES = 0.05, 5  # the share and number of its codes that a column has in common with its partner
+_SAMPLE = 2000
+_ALL_OF_IT = 0.85
 
 Columns = Mapping[str, Column]
 
@@ -24,66 +41,130 @@ class _Field:
     given: bool = False
     profiles: dict[int, Profile] = field(default_factory=dict)
 
+    @property
+    def examples(self) -> list[int]:
+        """Its first few tables, those that have it in one column first."""
+        return sorted(list(self.columns)[:_EXAMPLES], key=lambda number: len(self.columns[number]) > 1)
+
+    @property
+    def names(self) -> set[str]:
+        return {plain_name(names[0]) for names in self.columns.values() if len(names) == 1}
+
 
 def content_order(tables: Sequence[Columns]) -> list[int]:
     """The tables in an order that their values decide. The widest come first, since they split the values finest."""
     return sorted(range(len(tables)), key=lambda n: (-len(tables[n]), sorted(map(signature, tables[n].values()))))
 
 
-def align_several(tables: Sequence[Columns], given: Sequence[Group] = (), synonyms: Synonyms = ()) -> list[Group]:
-    """Every column in one group. A table that a `given` group leaves out may join it, unless it is a lone column."""
-    order = content_order(tables)
-    fields = [_Field({n: group[n] for n in order if group[n]}, given=True) for group in given]
-    layouts: dict[object, int] = {}
+def align_several(
+    tables: Sequence[Columns], given: Sequence[Group] = (), synonyms: Synonyms = (), guess: bool = True
+) -> list[Group]:
+    """Every column in one group. A table that a `given` group leaves out may join it, unless it is a lone column.
+
+    Tables with the same meaningful column names are aligned alike, and only the first is looked at. `guess` is as
+    for two tables.
+    """
+    order, layouts, twins = content_order(tables), dict[object, int](), {}
     for number in order:
         layout = frozenset(tables[number]), tuple(group[number] for group in given)
-        twin = layouts.setdefault(layout, number) if all(map(is_meaningful, tables[number])) else number
-        if twin == number:
-            fields = _with_table(fields, number, tables, synonyms)
-        for each in fields:
-            if twin in each.columns:
-                each.columns[number] = each.columns[twin]
-    return [tuple(each.columns.get(n, ()) for n in range(len(tables))) for each in fields]
+        twins[number] = layouts.setdefault(layout, number) if all(map(is_meaningful, tables[number])) else number
+    order = [number for number in order if twins[number] == number]
+    aligner = _Aligner(
+        tables, synonyms, guess, [_Field({n: group[n] for n in order if group[n]}, True) for group in given]
+    )
+    for number in order:
+        aligner.add(number)
+    return [tuple(each.columns.get(twins[n], ()) for n in range(len(tables))) for each in aligner.fields]
 
 
-def _with_table(fields: list[_Field], number: int, tables: Sequence[Columns], synonyms: Synonyms) -> list[_Field]:
-    table = tables[number]
-    placed = {name for each in fields for name in each.columns.get(number, ())}
-    names = [name for _, name in sorted((signature(table[name]), name) for name in table if name not in placed)]
-    free = [each for each in fields if number not in each.columns and not (each.given and len(each.columns) == 1)]
-    spare = dict.fromkeys(names)
-    if free and names:
-        own = [Profile.of(table[name], synonyms) for name in names]
-        examples = [_examples(each, tables, synonyms) for each in free]
-        flat = [example for each in examples for example in each]
-        stands_for = np.repeat(np.arange(len(free)), [len(each) for each in examples])
-        by_value, known = likeness([profile for _, profile in flat], own), [name for name, _ in flat]
-        for parts, columns in pair_up([[each[0][1] for each in examples], own], by_value, [known, names], stands_for):
-            whole = next((free[part] for part in parts if free[part].given), None)
-            if whole is None:
-                whole = _joined([free[part] for part in parts])
-                fields = [each for each in fields if not any(each is free[part] for part in parts)] + [whole]
+@dataclass
+class _Aligner:
+    tables: Sequence[Columns]
+    synonyms: Synonyms
+    guess: bool
+    fields: list[_Field]
+    _codes: dict[tuple[int, str], pl.Series] = field(default_factory=dict)
+
+    def add(self, number: int) -> None:
+        table = self.tables[number]
+        placed = {name for each in self.fields for name in each.columns.get(number, ())}
+        names = [name for _, name in sorted((signature(table[name]), name) for name in table if name not in placed)]
+        open_fields = [each for each in self.fields if not (each.given and len(each.columns) == 1)]
+        free, spare = [each for each in open_fields if number not in each.columns], dict.fromkeys(names)
+        own = [Profile.of(table[name], self.synonyms) for name in names] if free else []
+        for parts, columns in self._pairs(free, names, own) if own else ():
+            whole = self._whole([free[part] for part in parts])
             whole.columns[number] = tuple(names[column] for column in columns)
-            if len(columns) == 1 and len(whole.columns) <= _EXAMPLES:
+            if len(columns) == 1 and number in whole.examples:
                 whole.profiles[number] = own[columns[0]]
-            for column in columns:
-                del spare[names[column]]
-    return fields + [_Field({number: (name,)}) for name in spare]
+            spare = {name: None for name in spare if name not in whole.columns[number]}
+        for name in spare:
+            if partner := self._with_same_codes(number, name):
+                partner.columns[number] = (*partner.columns.get(number, ()), name)
+                partner.profiles.pop(number, None)
+            else:
+                self.fields.append(_Field({number: (name,)}))
 
+    def _pairs(self, free: Sequence[_Field], names: Sequence[str], own: Sequence[Profile]) -> list[Members]:
+        """A field is as like a column as the likest of its examples is."""
+        examples = [(each, number) for each in free for number in each.examples]
+        by_value = likeness([self._profile(*example) for example in examples], own)
+        scores = pair_scores(by_value, [[" ".join(each.columns[number]) for each, number in examples], names])
+        starts = np.cumsum([0, *(len(each.examples) for each in free[:-1])])
+        by_value, scores = (np.maximum.reduceat(each, starts) for each in (by_value, scores))
+        plain = [plain_name(name) if is_meaningful(name) else "" for name in names]
+        scores += _NAMESAKE * np.array([np.isin(plain, list(each.names)) for each in free])
+        profiles = [[self._profile(each, each.examples[0]) for each in free], own]
+        groups = [_needed_parts(g, profiles, scores) for g in group_columns(profiles, by_value, scores.copy())]
+        return groups + guess_names(profiles, groups) if self.guess else groups
 
-def _examples(of: _Field, tables: Sequence[Columns], synonyms: Synonyms) -> list[tuple[str, Profile]]:
-    """The name and profile of the field in its first few tables, those that have it in one column first."""
-    chosen = sorted(list(of.columns)[:_EXAMPLES], key=lambda number: len(of.columns[number]) > 1)
-    for number in chosen:
+    def _profile(self, of: _Field, number: int) -> Profile:
         if number not in of.profiles:
-            parts = [tables[number][name] for name in of.columns[number]]
-            of.profiles[number] = Profile.of(merged(parts, len(parts[0].codes)), synonyms)
-    return [(" ".join(of.columns[number]), of.profiles[number]) for number in chosen]
+            parts = [self.tables[number][name] for name in of.columns[number]]
+            of.profiles[number] = Profile.of(merged(parts, len(parts[0].codes)), self.synonyms)
+        return of.profiles[number]
+
+    def _whole(self, parts: Sequence[_Field]) -> _Field:
+        """The field for a column that holds all these. They become one only if a table has them side by side."""
+        main = max(parts, key=lambda part: (part.given, len(part.columns)))
+        if len(parts) == 1 or main.given or not set.intersection(*({*part.columns} for part in parts)):
+            return main
+        numbers = dict.fromkeys(number for part in parts for number in part.columns)
+        whole = _Field({n: tuple(name for part in parts for name in part.columns.get(n, ())) for n in numbers})
+        self.fields = [*(each for each in self.fields if each not in parts), whole]
+        return whole
+
+    def _with_same_codes(self, number: int, name: str) -> _Field | None:
+        """The field with a column of the same codes, however they are spaced: `N19GU` and `N1 9GU` share no word.
+
+        If the table has that field already, the other column must be a part of it, as a postcode is of an address.
+        """
+        codes = _codes_in(self.tables[number][name].sample(_SAMPLE))
+        most, partner = max(_FEWEST_CODES, _SAME_CODES * len(codes)) - 1, None
+        for each in self.fields if len(codes) > most else ():
+            for other in [] if each.given and (number in each.columns or len(each.columns) == 1) else each.examples:
+                if other != number and (number not in each.columns or len(each.columns[other]) > 1):
+                    for column in each.columns[other]:
+                        if (same := int(codes.is_in(self._all_codes(other, column).implode()).sum())) > most:
+                            most, partner = same, each
+        return partner
+
+    def _all_codes(self, number: int, name: str) -> pl.Series:
+        if (number, name) not in self._codes:
+            self._codes[number, name] = _codes_in(self.tables[number][name].values)
+        return self._codes[number, name]
 
 
-def _joined(parts: Sequence[_Field]) -> _Field:
-    """The field that these are the parts of."""
-    if len(parts) == 1:
-        return parts[0]
-    numbers = dict.fromkeys(number for part in parts for number in part.columns)
-    return _Field({n: tuple(name for part in parts for name in part.columns.get(n, ())) for n in numbers})
+def _needed_parts(group: Members, profiles: Profiles, scores: Floats) -> Members:
+    """Just the best pair of the group, if its part is by itself about as long as the whole."""
+    one, other = max(product(*group), key=scores.__getitem__)
+    lengths = profiles[0][one].length, profiles[1][other].length
+    part, whole = lengths if len(group[0]) > 1 else lengths[::-1]
+    return [[one], [other]] if part >= _ALL_OF_IT * whole else group
+
+
+def _codes_in(values: pl.Series) -> pl.Series:
+    """The ends of the distinct short values that have a digit, without spaces, marks or case."""
+    short = values.filter((values.str.len_bytes() <= 24) & values.str.contains("[0-9]"))
+    codes = short.str.replace_all(r"[\W_]", "").str.to_lowercase().str.tail(_CODE_END)
+    return codes.filter(codes.str.len_chars() >= _SHORTEST_CODE).unique()

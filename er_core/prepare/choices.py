@@ -74,7 +74,8 @@ def _by_name(schema: Schema, names: tuple[str, ...]) -> Schema:
         )
     places = [schema.names.index(name) for name in names]
     fields = tuple(replace(field, columns=tuple(field.columns[n] for n in places)) for field in schema.fields)
-    return replace(schema, fields=fields, keys=tuple(schema.keys[n] for n in places), names=names)
+    keys, left_out = (tuple(each[n] for n in places) for each in (schema.keys, schema.left_out))
+    return replace(schema, fields=fields, keys=keys, left_out=left_out, names=names)
 
 
 def parse_group(entry: str, tables: Sequence[Table]) -> Group | None:

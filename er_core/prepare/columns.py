@@ -37,6 +37,11 @@ class Column:
     def take(self, rows: Ints) -> "Column":
         return replace(self, codes=self.codes[rows])
 
+    def part(self, rows: Ints) -> "Column":
+        """As `take`, with only the values that these rows have."""
+        kept, codes = np.unique(self.codes[rows], return_inverse=True)
+        return Column(self.values.gather(kept), self.hashes[kept], codes.astype(np.int32))
+
     def sample(self, size: int) -> pl.Series:
         """The values of about `size` rows that are not blank. It depends on no other column, and on no order.
 

@@ -15,10 +15,11 @@ _MONTHS = [
     *("jan ene gen", "feb fev", "mar mrt mrz", "apr abr avr", "may mai mag mei", "jun juin giu"),
     *("jul juil lug", "aug aou ago", "sep set", "oct okt ott out", "nov", "dec dic dez"),
 ]
-_TIME = r"(?i)[t, ]+(?:at )?[0-9]{1,2}:[0-9]{2}[0-9:.]* ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt)? ?(?:[-+][0-9:]{2,5})?$"
-_CLOCK = (
-    r"(?i)(?<h>[0-9]{1,2}):(?<m>[0-9]{2})(?::(?<s>[0-9]{2}))?[0-9.]* ?(?:(?<half>[ap])\.?m\.?)? ?(?<utc>z|utc|gmt)? ?"
-    r"(?:(?<sign>[-+])(?<zh>[0-9]{2}):?(?<zm>[0-9]{2})?)?$"
+BEFORE_CLOCK = r"(?i)[t, ]+(?:at )?"
+_TIME = BEFORE_CLOCK + r"[0-9]{1,2}:[0-9]{2}[0-9:.]* ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt)? ?(?:[-+][0-9:]{2,5})?$"
+CLOCK = (
+    r"(?i)(?<h>[0-9]{1,2}):(?<m>[0-9]{2})(?::(?<s>[0-9]{2}))?(?<fraction>[0-9.]*) ?(?:(?<half>[ap])\.?m\.?)? ?"
+    r"(?<utc>z|utc|gmt)? ?(?:(?<sign>[-+])(?<zh>[0-9]{2}):?(?<zm>[0-9]{2})?)?$"
 )
 _DAY = 86_400
 _FILLER = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* | (?:of|de|年|月)\b| 日$"
@@ -80,7 +81,7 @@ def _times_of_day(columns: Sequence[pl.Series]) -> Sequence[Floats | None]:
         return [None] * len(columns)
     clocks = []
     for values in columns:
-        parts = values.str.extract_groups(_CLOCK).struct.unnest()
+        parts = values.str.extract_groups(CLOCK).struct.unnest()
         hour, minute, second, hours, minutes = (
             parts[name].cast(pl.Float64).fill_null(0).to_numpy() for name in ("h", "m", "s", "zh", "zm")
         )

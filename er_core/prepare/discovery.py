@@ -8,14 +8,16 @@ import polars as pl
 from er_core.core.records import Field, Synonyms, Table, is_shared
 from er_core.errors import UserError
 from er_core.prepare.align import align
-from er_core.prepare.align_several import align_several
+from er_core.prepare.align_several import align_several, content_order
 from er_core.prepare.choices import Group, check_choices
 from er_core.prepare.column_options import ColumnOptions
 from er_core.prepare.columns import Column, encode
 from er_core.prepare.positions import find_positions
 from er_core.prepare.row_hashing import DistinctRows
-from er_core.prepare.row_keys import row_keys, shared_keys
+from er_core.prepare.row_keys import row_keys, shared_keys, with_shared_keys
 from er_core.prepare.schema import field_of
+from er_core.prepare.stacks import stacked_groups
+from er_core.prepare.useful_fields import useful_groups
 
 Keys = tuple[tuple[str, ...], ...]
 
@@ -31,6 +33,13 @@ def discover(
     groups, keys, sides = _groups(tables, given, options, synonyms)
     if options.only and not any(map(is_shared, groups)):
         raise _no_partner(options.only)
+    if tables[0].short_name:
+        chosen = {
+            *options.only,
+            *options.types,
+            *(name for g in given if is_shared(g) for names in g for name in names),
+        }
+        groups = useful_groups([side.columns for side in sides], groups, chosen)
     return [field_of(group, [side.columns for side in sides], options.types) for group in groups], keys, sides
 
 
@@ -46,9 +55,13 @@ def _groups(
     if position := find_positions([side.columns for side in sides], given, options.types):
         given = [*given, position]
     if len(tables) == 1:
-        groups = [*given, *(((name,),) for name in sides[0].columns if not any(name in group[0] for group in given))]
+        free = {name: column for name, column in sides[0].columns.items() if not any(name in g[0] for g in given)}
+        groups = [*given, *(stacked_groups(free, options.types, synonyms) or [((name,),) for name in free])]
     elif tables[0].short_name:
         groups = align_several([side.columns for side in sides], given, synonyms)
+        groups = with_shared_keys(columns, keys, groups, content_order([side.columns for side in sides]))
+        if (left_out := [own.difference(*(group[n] for group in groups)) for n, own in enumerate(keys)]) != keys:
+            keys, sides = left_out, _distinct_without(left_out, columns, tables)
     else:
         shared = shared_keys(columns, keys, [side.columns for side in sides], given) if any(keys) else []
         if shared:

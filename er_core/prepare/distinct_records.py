@@ -68,8 +68,12 @@ def prepare(
     if schema is None:
         sizes = [(len(own.first), int(own.content.sum())) for own in numbered]
         swapped = sizes[-1] < sizes[0] and not names
-        schema = Schema(named(fields, int(swapped)), swapped, keys, synonyms, names)
+        schema = Schema(named(fields, int(swapped)), swapped, keys, synonyms, names, left_out=_left_out(fields, sides))
     return _assemble(schema, tables, sides, cells, numbered, [1, 0] if schema.swapped else turns)
+
+
+def _left_out(fields: Sequence[Field], sides: Sequence[DistinctRows]) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(sorted({*s.columns}.difference(*(f.columns[n] for f in fields)))) for n, s in enumerate(sides))
 
 
 def _read_by(schema: Schema, table: Table, number: int) -> DistinctRows:

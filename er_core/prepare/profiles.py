@@ -48,6 +48,11 @@ class Profile:
         """Whether the values are mostly letters, and mostly distinct."""
         return self.letters > 0 and 2 * len(self.values) > len(self.texts)
 
+    @property
+    def length(self) -> float:
+        """How many words a value has, on average."""
+        return self.words.total() / max(len(self.texts), 1)
+
     @classmethod
     def of(cls, column: Column, synonyms: Synonyms) -> Self:
         sample = column.sample(_SAMPLE).str.head(_LONGEST)

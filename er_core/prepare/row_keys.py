@@ -21,6 +21,7 @@ _EARLY = r"^[^0-9]*0*[0-2]$"  # a spreadsheet's first record is in row 2
 _DENSE = 0.8  # a running number may have gaps where rows were deleted
 _LONG_RUN = 20  # fewer whole numbers than this may be consecutive by chance, as ages or years are
 _FILLED = 0.9  # a few keys may be missing, or be taken for placeholders, as `0000` is
+_TRIED = 4
 _CHECKED_ROWS, _CHECKED_FIELDS = 500, 20
 _FEWEST_VOTES = 3
 _ODDS = 4  # rows with one key that must be alike, for each that is not
@@ -61,6 +62,42 @@ def shared_keys(
         and (group[0][0] in keys[0] or group[1][0] in keys[1])
         and _is_shared(tables, (group[0][0], group[1][0]), paired)
     ]
+
+
+def with_shared_keys(
+    tables: Sequence[Mapping[str, Column]],
+    keys: Sequence[Collection[str]],
+    groups: Sequence[Group],
+    order: Sequence[int],
+) -> list[Group]:
+    """The groups of several tables, with each row key that another table has too, as a key or as any other column.
+
+    A key is tried against the first few tables in this `order`, and against a table of each key that is shared so far.
+    """
+    found = [list(group) for group in groups]
+    for own, name in ((number, name) for number in order for name in sorted(keys[number])):
+        if any(name in group[own] for group in found):
+            continue
+        holders = [next(n for n in order if group[n]) for group in found[len(groups) :]]
+        for other in dict.fromkeys(n for n in (*holders, *order[:_TRIED]) if n != own):
+            of_column = {group[other][0]: group for group in found if len(group[other]) == 1}
+            free = {*keys[other], *of_column} - {column for column, group in of_column.items() if group[own]}
+            shared, _, partner = max(
+                ((_common(tables[own][name], tables[other][c]), same_name(name, c), c) for c in free),
+                default=(0, 0, ""),
+            )
+            paired = [(group[own], group[other]) for group in groups if group[own] and group[other]]
+            if shared and _is_shared([tables[own], tables[other]], (name, partner), paired):
+                if partner not in of_column:
+                    found.append([(partner,) if n == other else () for n in range(len(tables))])
+                of_column.get(partner, found[-1])[own] = (name,)
+                break
+    return list(map(tuple, found))
+
+
+def _common(key: Column, column: Column) -> int:
+    """How many of the key's values the column has."""
+    return pl.Series(column.hashes).filter(column.hashes != 0).is_in(pl.Series(key.hashes).implode()).arg_true().len()
 
 
 def _is_row_key(name: str, column: Column) -> bool:

@@ -11,8 +11,8 @@ task: null
 # One table is `table`, and two to link are `left` and `right`. Several have names of your own, and a record is NAME:ID.
 tables:
 
-# Of several tables, those that have no duplicates of their own, such as [billing]. With null, they are found.
-duplicate_free: null
+# Of several tables, those that surely have no duplicates, such as [billing]. How rare they are in the rest is found.
+duplicate_free: []
 
 # A matches.csv or entities.csv. Only the simulated labeller and the evaluation read it.
 truth:

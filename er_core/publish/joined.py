@@ -46,13 +46,11 @@ class Joiner:
         """A table's rows and columns in their own order, and then `entity`. Ids made from content come first."""
         return self._beside(table, [])
 
-    def lookup(self, table: int) -> OutputTable:
-        """As `with_entities`, and then each row's likeliest link in every other table."""
-        rows, columns = self.originals.rows_in_order(table), []
-        others = [other for other in range(len(self.names)) if other != table]
+    def lookup(self) -> OutputTable:
+        """The first table as in `with_entities`, and then each row's likeliest link in every other table."""
+        rows, columns, others = self.originals.rows_in_order(0), [], range(1, len(self.names))
         for other in others:
-            links = self._links_between(table, other).sort("probability", "other", descending=[True, False])
-            best = links.group_by("own").agg(pl.col("other", "probability").first(), links=pl.len().cast(pl.Int64))
+            best = self._best_links(other)
             found = pl.DataFrame({"own": rows}).join(best, on="own", how="left", maintain_order="left")
             rival, chance = (each.set(found["other"].is_not_null(), None) for each in self._best_rejected(rows, other))
             prefix = f"{self.names[other]}_" if len(others) > 1 else ""
@@ -63,7 +61,7 @@ class Joiner:
                 (f"{prefix}best_candidate", rival, None),
                 (f"{prefix}best_candidate_probability", chance, None),
             ]
-        return self._beside(table, columns)
+        return self._beside(0, columns)
 
     def joined(self, one: int, other: int) -> OutputTable:
         """A row for each link between two tables, and for each row that has none, with its best rejected candidate."""
@@ -120,14 +118,46 @@ class Joiner:
         own_table, other_table = (self.originals.table_of[self._links[end].to_numpy()] for end in ("own", "other"))
         return self._links.filter((own_table == table) & (other_table == other))
 
+    def _best_links(self, table: int) -> pl.DataFrame:
+        """For each row of the first table that has links in this one: the likeliest, and how many `links` there are.
+
+        Among several tables, those are the rows of its entity. One that was no candidate has no probability.
+        """
+        if self.outcome.records.linking:
+            links = self._links_between(0, table).sort("probability", "other", descending=[True, False])
+            return links.group_by("own").agg(pl.col("other", "probability").first(), links=pl.len().cast(pl.Int64))
+        own, other = (self._members(number) for number in (0, table))
+        best = self._ranked.filter(table=table).select("record", "probability", scored="other")
+        others = other.group_by("entity").agg(some=pl.col("row").min(), links=pl.len().cast(pl.Int64))
+        best = best.with_columns(entity=self.entity.gather(best["scored"])).unique(["record", "entity"], keep="first")
+        found = own.join(others, on="entity").join(best, on=["record", "entity"], how="left")
+        return found.select("probability", "links", own="row", other=pl.coalesce("scored", "some"))
+
+    def _members(self, table: int) -> pl.DataFrame:
+        rows = self.originals.rows_in_order(table)
+        record = self.outcome.records.record_of_row[rows]
+        return pl.DataFrame({"row": rows, "record": record, "entity": self.entity.gather(rows)})
+
     @cached_property
-    def _rejected(self) -> tuple[Ints, Ints, Floats]:
-        """The candidates that no label or rule bars, of the records that lack some link: both ways, with log odds."""
+    def _ranked(self) -> pl.DataFrame:
+        """Each `record` of the first table with the `other` rows that were its candidates, the likeliest first."""
+        own, other, logit = self._candidates
+        rows = self.outcome.records.row_start[other].astype(np.int64)
+        columns = {"record": own, "other": rows, "table": self.originals.table_of[rows], "probability": logit}
+        found = pl.DataFrame(columns).sort("probability", "other", descending=[True, False])
+        return found.with_columns(probability=sigmoid(found["probability"].to_numpy()).round(4))
+
+    @cached_property
+    def _candidates(self) -> tuple[Ints, Ints, Floats]:
+        """The candidates that no label or rule bars: both ways, with log odds.
+
+        They are those of the records that lack a link or, among several tables, of all the first table's.
+        """
         outcome, records = self.outcome, self.outcome.records
-        linked = self._links.select("own", table=self.originals.table_of[self._links["other"].to_numpy()]).unique()
-        tables_linked = np.bincount(linked["own"].to_numpy(), minlength=len(records.rows))
-        wanted = np.zeros(len(records), np.bool_)
-        wanted[records.record_of_row[tables_linked < len(self.names) - 1]] = True
+        wanted = records.table_of_record == 0
+        if records.linking:
+            alone = np.bincount(self._links["own"].to_numpy(), minlength=len(records.rows)) == 0
+            wanted = np.bincount(records.record_of_row[alone], minlength=len(records)) > 0
         which = np.flatnonzero(wanted[outcome.pairs.left] | wanted[outcome.pairs.right])
         which = which[~np.isin(outcome.pairs[which].keys, records.records_of(outcome.said(0)).keys)]
         which = which[outcome.rules.allow(records.rows_of(outcome.pairs[which]))]
@@ -136,7 +166,7 @@ class Joiner:
     def _best_rejected(self, rows: Ints, table: int) -> tuple[pl.Series, pl.Series]:
         """For each row that has no link in this table, the id of its likeliest candidate there, and the probability."""
         records = self.outcome.records
-        own, other, logit = self._rejected
+        own, other, logit = self._candidates
         in_table = self.originals.table_of[records.row_start[other]] == table
         own, other, logit = own[in_table], records.row_start[other[in_table]], logit[in_table]
         best, rival = np.full(len(records), -np.inf), np.full(len(records), -1)

@@ -22,7 +22,7 @@ def output_tables(
     joiner = Joiner(outcome, originals, names, entity)
     tables = {name: joiner.with_entities(number) for number, name in enumerate(free_names(names, _OURS))}
     if outcome.records.linking:
-        if len(names) == 2:
-            tables["joined"] = joiner.joined(0, 1)
-        tables["lookup"] = joiner.lookup(0)
+        tables["joined"] = joiner.joined(0, 1)
+    if outcome.records.linking or outcome.records.schema.goal == "link":
+        tables["lookup"] = joiner.lookup()
     return tables | {"golden": OutputTable(golden.table, golden.sources), "lineage": OutputTable(golden.lineage, {})}

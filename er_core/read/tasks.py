@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from er_core.core.record_names import OF_RECORDS, by_table
-from er_core.core.records import Table
+from er_core.core.records import Goal, Table
 from er_core.errors import UserError
 from er_core.read import read_labels, read_table, read_truth
 from er_core.read.table_names import name_of_file, with_names
@@ -16,6 +16,7 @@ TABLE_FILES = {1: ("table.csv",), 2: ("tableA.csv", "tableB.csv")}
 TRUTH_FILE = {1: "entities.csv", 2: "matches.csv"}
 SPLITS = ("train", "valid", "test")
 FAMILY_FILE = "family.txt"
+_FEW_DUPLICATES = 0.8  # the share of rows that are the first of their entity in their table
 SEVERAL = "sources"  # the folder of a task's several tables, each in a file of its name
 
 # The public benchmarks come without a family file. Those that are not listed are a family of their own.
@@ -52,6 +53,14 @@ class Task:
     def linking(self) -> bool:
         """Whether there are two tables to link, and not records to cluster."""
         return len(self.tables) == 2 and not self.tables[0].short_name
+
+    @property
+    def goal(self) -> Goal:
+        """The command that a user would choose: to link three or more tables, unless they have many duplicates."""
+        if len(self.tables) < 3 or self.truth is None or "entity" not in self.truth.columns:
+            return "link" if self.linking else "dedupe"
+        distinct = by_table(self.truth, OF_RECORDS).n_unique(["table", "entity"])
+        return "link" if distinct >= _FEW_DUPLICATES * len(self.truth) else "dedupe"
 
 
 def load_task(folder: str | Path) -> Task:

@@ -9,8 +9,8 @@ import polars as pl
 from er_core.core.graph import components
 from er_core.core.pairs import Pairs
 from er_core.errors import UserError
-from er_core.read import read_frame, read_labels, read_table
-from er_core.read.tasks import Task, family_of, load_task
+from er_core.read import read_labels
+from er_core.read.tasks import SEVERAL, Task, load_task
 from er_core.synthetic.assemble import Part, assemble, parts_of
 
 
@@ -18,19 +18,20 @@ from er_core.synthetic.assemble import Part, assemble, parts_of
 class LabelledSet:
     """A task, and the labelled `pairs` by which it is judged if it has no complete truth.
 
-    A *wide* set has an about.txt. One with three or more tables is `stacked` into one.
+    A *wide* set has an about.txt. One with three or more tables is also `stacked` into one, for the prior's training
+    and for the tasks that are derived from it.
     """
 
     folder: Path
     task: Task
     pairs: pl.DataFrame | None
     wide: bool
-    stacked: bool = False
+    stacked: Task | None = None
 
     def parts(self) -> list[Part]:
         """Its rows with their entities. With no complete truth, only the labelled rows, joined by their matches."""
         if self.task.truth is not None or self.pairs is None:
-            return parts_of(self.task)
+            return parts_of(self.stacked or self.task)
         left, right = self.task.tables
         ends = [
             self.pairs[side].replace_strict(t.ids, np.arange(len(t.ids))).to_numpy()
@@ -47,7 +48,7 @@ class LabelledSet:
 def sets_in(data: Path) -> list[LabelledSet]:
     """By name."""
     folders = sorted(
-        {*(table.parent for table in data.glob("*/table*.csv")), *(each.parent for each in data.glob("*/sources"))}
+        {*(table.parent for table in data.glob("*/table*.csv")), *(each.parent for each in data.glob(f"*/{SEVERAL}"))}
     )
     if not folders:
         raise UserError(f"{data} holds no sets, such as dblp_acm/tableA.csv. `er download {data}` fetches some.")
@@ -56,25 +57,17 @@ def sets_in(data: Path) -> list[LabelledSet]:
 
 def _load(folder: Path) -> LabelledSet:
     wide = (folder / "about.txt").is_file()
-    if (folder / "sources").is_dir():
-        return LabelledSet(folder, _stacked(folder), None, wide, stacked=True)
     task = load_task(folder)
+    if task.tables[0].short_name:
+        return LabelledSet(folder, task, None, wide, _stacked(task))
     if (folder / "pairs.csv").is_file():
         return LabelledSet(folder, task, read_labels(folder / "pairs.csv"), wide)
     return LabelledSet(folder, task, pl.concat(task.splits.values()) if task.truth is None else None, wide)
 
 
-def _stacked(folder: Path) -> Task:
+def _stacked(task: Task) -> Task:
     """On the columns that most of its tables have."""
-    tables = {file.stem: read_table(file) for file in sorted(folder.glob("sources/*.csv"))}
-    rows = pl.concat(
-        [table.values.with_columns(table=pl.lit(name), id=table.ids) for name, table in tables.items()], how="diagonal"
-    )
-    rows = rows.join(read_frame(folder / "entities.csv"), on=["table", "id"], maintain_order="left")
-    common = [
-        name
-        for name in rows.columns
-        if 2 * sum(name in table.values.columns for table in tables.values()) > len(tables)
-    ]
-    part = rows.select(common), rows["entity"].rank("dense").to_numpy().astype(np.int64)
-    return assemble(folder.name, family_of(folder), [part], np.random.default_rng(0))
+    tables, entities = zip(*parts_of(task), strict=True)
+    rows = pl.concat(tables, how="diagonal")
+    common = [name for name in rows.columns if 2 * sum(name in table.columns for table in tables) > len(tables)]
+    return assemble(task.name, task.family, [(rows.select(common), np.concatenate(entities))], np.random.default_rng(0))

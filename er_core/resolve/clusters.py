@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from er_core.core.arrays import Bools, Floats, Ints, signed
+from er_core.core.arrays import Bools, Bytes, Floats, Ints, signed
 from er_core.core.graph import adjacency
 from er_core.core.logistic import sigmoid
 from er_core.core.pairs import Pairs
@@ -20,13 +20,21 @@ _LENIENCE = 0.8  # by which many edges may fall short: each was scored without k
 _LARGE, _REMEMBERED = 32, 65521  # nodes of a cluster whose refused merges are remembered, and how many of those
 
 
-def cluster(size: Ints, edges: Pairs, logit: Floats, rules: Rules = NO_RULES, labelled: int = 0) -> Ints:
+def cluster(
+    size: Ints,
+    edges: Pairs,
+    logit: Floats,
+    rules: Rules = NO_RULES,
+    labelled: int = 0,
+    by_table: tuple[Ints, Floats] | None = None,
+) -> Ints:
     """The lowest node of each node's cluster. `size` is each node's part in a cluster's size.
 
     Edges are tried from the surest down, equal ones in the order given. One joins two clusters when the mean
     probability of the edges between them is over a half, or when it is `MUST`, but never across a `NEVER`.
     Where those edges are fewer than the clusters' sizes would lead one to expect, they must be surer.
     Nor may any two of their nodes break a rule, unless the edge is a `MUST` among the first `labelled`.
+    `by_table` has each node's table and each table's cost: two clusters need more log odds for each that both have.
     """
     start, other, edge = adjacency(len(size), edges)
     chance = np.where(logit == NEVER, -1, sigmoid(logit)).astype(np.float32)
@@ -48,10 +56,15 @@ def cluster(size: Ints, edges: Pairs, logit: Floats, rules: Rules = NO_RULES, la
         sizes,
         rules.codes.copy(),
         np.zeros(_REMEMBERED, np.int64),
+        *(_bits_and_costs(*by_table) if by_table else (np.zeros((len(size), 0), np.uint8), np.zeros(0))),
     )
     lowest = nodes.copy()
     np.minimum.at(lowest, owner, nodes)
     return lowest[owner]
+
+
+def _bits_and_costs(table: Ints, costs: Floats) -> tuple[Bytes, Floats]:
+    return np.packbits(np.eye(len(costs), dtype=np.bool_), axis=1, bitorder="little")[table], costs
 
 
 def needed_to_join(smaller: Any, larger: Any, seen: Any) -> Any:
@@ -66,11 +79,12 @@ _needed_to_join = kernel(needed_to_join)
 @kernel
 def _merge(
     left: Ints, right: Ints, must: Bools, labelled: Bools, start: Ints, other: Ints, chance: Floats,
-    owner: Ints, following: Ints, sizes: Floats, codes: Ints, refused: Ints,
+    owner: Ints, following: Ints, sizes: Floats, codes: Ints, refused: Ints, tables: Bytes, costs: Floats,
 ) -> None:  # fmt: skip
     """`following` leads round each cluster's members in a ring. `sizes` holds its count of nodes, then its size.
 
-    A cluster's `codes` are those of its members, or `NONE` where labels have joined different values.
+    A cluster's `codes` are those of its members, or `NONE` where labels have joined different values. `tables`
+    has a bit for each table that it has a node of.
     """
     for edge in range(len(left)):
         small, large = owner[left[edge]], owner[right[edge]]
@@ -91,7 +105,12 @@ def _merge(
                     total, seen, barred = total + chance[at], seen + 1, barred or chance[at] < 0
             node = following[node]
         needed = _needed_to_join(min(sizes[1, small], sizes[1, large]), max(sizes[1, small], sizes[1, large]), seen)
-        if not barred and (must[edge] or total > (seen - total) * np.exp(needed)):
+        for at in range(len(costs)):
+            if (tables[small, at >> 3] & tables[large, at >> 3]) >> (at & 7) & 1:
+                needed += costs[at]
+        if not barred and (must[edge] or (needed < np.inf and total > (seen - total) * np.exp(needed))):
+            for at in range(tables.shape[1]):
+                tables[large, at] |= tables[small, at]
             for _ in range(int(sizes[0, small])):
                 owner[node], node = large, following[node]
             following[small], following[large] = following[large], following[small]

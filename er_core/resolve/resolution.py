@@ -1,4 +1,4 @@
-"""Decide links or clusters. In order of authority: labels, rules, identical rows, the limit on links, the score."""
+"""Decide links or clusters. In order of authority: labels, rules, identical rows, limits, the score."""
 
 from dataclasses import dataclass, replace
 from itertools import count
@@ -16,6 +16,7 @@ from er_core.core.rules import NO_RULES, Rules
 from er_core.resolve.clusters import FINALLY, MUST, NEVER, cluster
 from er_core.resolve.constraints import Split, bridges
 from er_core.resolve.links import between_rows, found_cardinality, within_limit
+from er_core.resolve.own_duplicates import duplicate_costs
 from er_core.resolve.same_if import ties
 
 _SURE = 4.0  # log odds that override an inferred limit on links, since few tables obey one exactly
@@ -118,6 +119,9 @@ def _dedupe(
     """The clusters, and which answers they disobey."""
     row, copies = np.arange(len(records.rows)), records.copies()
     scored, same = records.rows_of(pairs), records.rows_of(same)
+    by_table = (
+        (records.rows["table"].to_numpy(), duplicate_costs(records, pairs, logit)) if records.schema.names else None
+    )
     ruled = ties(records, rules, answers.pairs[answers.label == 0])
     # A copy is tied to the row before it as well as to the first, in case a label keeps it from the first.
     edges = Pairs.of(
@@ -128,7 +132,7 @@ def _dedupe(
     logit = np.concatenate([np.where(answers.label == 1, FINALLY, NEVER), certain, logit], dtype=np.float32)
     # A "yes" joins the two records' entities. Where a "no" or a rule stands between those, it joins just the records.
     for attempt in count():
-        owner = cluster(row == records.row_start[records.record_of_row], edges, logit, rules, len(answers))
+        owner = cluster(row == records.row_start[records.record_of_row], edges, logit, rules, len(answers), by_table)
         split = (answers.label == 1) & (owner[answers.pairs.left] != owner[answers.pairs.right])
         late = np.flatnonzero(logit[: len(answers)] == FINALLY)
         if not split.any() or not len(late):

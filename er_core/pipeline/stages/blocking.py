@@ -14,6 +14,7 @@ from er_core.block import LARGE
 from er_core.block.stored import ReusedCandidates, StoredCandidates
 from er_core.compare import Candidates, completed
 from er_core.compare import compare as compare_pairs
+from er_core.compare.between_tables import without_false_differences
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records
 from er_core.match.similarity import find_candidates
@@ -35,6 +36,10 @@ def block(inputs: StageInputs) -> Pairs:
 
 
 def compare(inputs: StageInputs) -> Candidates:
+    return without_false_differences(inputs["validate"], _features(inputs))
+
+
+def _features(inputs: StageInputs) -> Candidates:
     records, pairs, index = inputs["validate"], inputs["block"], _index(inputs)
     if index and (known := _reused(inputs, index)):
         source = np.append(known.places, -1)[known.pairs.find(pairs)]

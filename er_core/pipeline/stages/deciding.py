@@ -42,6 +42,7 @@ def evaluate(inputs: StageInputs) -> Evaluation:
         untaught=inputs.setting("matcher") == "dtal" and len(outcome.answers.taught.sure) < _LABELS_FOR_DTAL,
     )
     metrics, labels = dict(summary.metrics), inputs["labels"]
+    metrics |= _duplicates_within(outcome)
     if len(labels):
         counts = count_set_aside(outcome.records, labels), len(to_ask_again(outcome.records, labels))
         metrics |= {name: n for name, n in zip(("labels_set_aside", "labels_to_ask_again"), counts, strict=True) if n}
@@ -49,6 +50,15 @@ def evaluate(inputs: StageInputs) -> Evaluation:
         metrics["decisions"] = len(decisions)
     simulated = len(inputs["learn"].labels.filter(origin="simulated"))
     return replace(summary, metrics=metrics, baselines=inputs["baselines"], simulated=simulated)
+
+
+def _duplicates_within(outcome: Outcome) -> dict[str, int]:
+    """For each of several tables, how many of its rows are in an entity with an earlier one."""
+    if not (names := outcome.records.schema.names):
+        return {}
+    rows = outcome.records.rows.select("table", group=outcome.group)
+    counts = rows.group_by("table").agg(pl.len() - pl.col("group").n_unique()).sort("table").rows()
+    return {f"duplicates_in.{names[table]}": count for table, count in counts}
 
 
 def _audit_result(latest: Audit, labels: pl.DataFrame, outcome: Outcome) -> AuditResult | None:

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from er_core.core.records import Records
+from er_core.core.records import Goal, Records
 from er_core.pipeline.stage_call import StageInputs
 from er_core.prepare import ColumnOptions, prepare
 
@@ -19,8 +19,6 @@ def validate(inputs: StageInputs) -> Records:
     records = prepare(inputs["tables"], options, model.schema if model else None, synonyms)
     if not records.schema.names:
         return records
-    stated = inputs.setting("duplicate_free")
-    stated = None if stated is None else tuple(stated)
-    return replace(
-        records, schema=replace(records.schema, goal=inputs.setting("task") or "link", duplicate_free=stated)
-    )
+    goal: Goal = inputs.setting("task") or "link"
+    stated = tuple(inputs.setting("duplicate_free"))
+    return replace(records, schema=replace(records.schema, goal=goal, duplicate_free=stated))

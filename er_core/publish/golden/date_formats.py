@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from er_core.prepare.dates import read_dates
+from er_core.prepare.dates import BEFORE_CLOCK, CLOCK, read_dates
 
 USUAL = 0.9  # a column keeps a format that this share of its distinct values have
 
@@ -16,11 +16,7 @@ _YEAR_LAST = [
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"),
 ]
 _YEAR_LAST += [padded.replace("%d", "%-d").replace("%m", "%-m") for padded in _YEAR_LAST]
-_TIME = r"(?i)[t, ]+(?:at )?[0-9]{1,2}:[0-9]{2}.*$"
-_TIME_PARTS = (
-    r"(?i)^[t, ]+(?:at )?(?<hour>[0-9]{1,2})(?<minute>:[0-9]{2})(?<second>:[0-9]{2}(?:\.[0-9]+)?)? ?"
-    r"(?:(?<half>[ap])\.?m\.?)? ?(?<utc>z|utc|gmt)? ?(?:(?<zone>[-+][0-9]{2}):?(?<zone_minute>[0-9]{2})?)?$"
-)
+_TIME = BEFORE_CLOCK + "[0-9]{1,2}:[0-9]{2}.*$"  # with any zone, known or not
 _FULL_YEAR = "[0-9]{4}"
 _SAMPLE = 500
 
@@ -85,10 +81,19 @@ def _times(columns: Sequence[pl.Series], standard: bool) -> Sequence[pl.Series |
     shapes = distinct.str.replace_all(r"[0-9]+(?:\.[0-9]+)?", "0").str.replace_many(["+", "p", "P"], ["-", "a", "A"])
     if shapes.n_unique() == 1 and not standard:
         return times
-    hour, half = pl.col("hour").cast(pl.Int32), pl.col("half").str.to_lowercase()
+    hour, half = pl.col("h").cast(pl.Int32), pl.col("half").str.to_lowercase()
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
     utc = pl.when(pl.col("utc").is_not_null()).then(pl.lit("+00:00")).otherwise(pl.lit(""))
-    zone = (pl.col("zone") + ":" + pl.col("zone_minute").fill_null("00")).fill_null(utc)
-    clock = " " + hour.cast(pl.String).str.zfill(2) + pl.col("minute") + pl.col("second").fill_null(":00") + zone
-    new = distinct.str.extract_groups(_TIME_PARTS).struct.unnest().select(clock).to_series().fill_null(distinct)
+    zone = (pl.col("sign") + pl.col("zh") + ":" + pl.col("zm").fill_null("00")).fill_null(utc)
+    second = (
+        pl.when(pl.col("fraction") == "").then(pl.col("s").fill_null("00")).otherwise(pl.col("s") + pl.col("fraction"))
+    )
+    clock = pl.format(" {}:{}:{}{}", hour.cast(pl.String).str.zfill(2), "m", second, zone)
+    new = (
+        distinct.str.extract_groups(f"^{BEFORE_CLOCK}{CLOCK}")
+        .struct.unnest()
+        .select(clock)
+        .to_series()
+        .fill_null(distinct)
+    )
     return [time.replace(distinct, new) for time in times]

@@ -54,9 +54,11 @@ class Cells:
 def golden_columns(originals: Originals) -> list[GoldenColumn]:
     """In the order of the user's columns."""
     found = []
+    kinds: dict[str | None, Kind] = {field.name: field.kind for field in originals.records.schema.fields}
     for heading in originals.headings:
         counts = {len(names) for names in heading.columns if names}
-        if len(counts) == 1 and max(counts) > 1:
+        stacked = len(heading.columns) == 1 and kinds.get(heading.field) != "position"
+        if len(counts) == 1 and max(counts) > 1 and not stacked:
             found += [(next(filter(None, part))[0], part, heading) for part in _parts(originals, heading)]
         else:
             found.append((heading.name, heading.columns, heading))

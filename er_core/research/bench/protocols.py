@@ -21,6 +21,7 @@ from er_core.match.similarity import Prior, Scored, SimilarityLearner
 from er_core.params import Learn, check_params
 from er_core.pipeline.memory import InMemory
 from er_core.pipeline.table import PRIOR
+from er_core.read.table_names import plain_names
 from er_core.read.tasks import Task
 from er_core.resolve import resolve
 
@@ -36,8 +37,8 @@ class Trial:
 
     @classmethod
     def of(cls, task: Task, prior: Prior) -> Self:
-        sides = ("left", "right") if task.linking else ("table",)
-        params = check_params({"tables": {side: {"path": task.name} for side in sides}}, task.name)
+        sides = plain_names(len(task.tables), task.goal) or [table.short_name for table in task.tables]
+        params = check_params({"task": task.goal, "tables": {side: {"path": task.name} for side in sides}}, task.name)
         return cls(task, InMemory(params, {"tables": task.tables, PRIOR: prior}))
 
     @property

@@ -71,7 +71,7 @@ def _measure(labelled: LabelledSet, prior: Prior, budgets: Sequence[int], seeds:
         yield row(f"{FIRST_ANSWERS}, one wrong", quality(trial.result(logit, answers), truth)["f1"])
     is_match = oracle(trial.records, truth)(trial.records.rows_of(trial.candidates.pairs))
     yield row("perfect scores", quality(trial.result(np.where(is_match, _PERFECT, -_PERFECT), Answers()), truth)["f1"])
-    for name, figures in regimes(labelled.task, prior, _REGIMES):
+    for name, figures in regimes(labelled.stacked or labelled.task, prior, _REGIMES):
         yield row(_REGIMES[name][0], figures[_REGIMES[name][1]])
 
 

@@ -1,0 +1,30 @@
+"""How seldom each of several tables has duplicates of its own, and so what it costs to put two of its rows together."""
+
+import numpy as np
+
+from er_core.core.arrays import Floats
+from er_core.core.pairs import Pairs
+from er_core.core.records import Records
+
+_LIKELY = 1.0  # the log odds from which a pair is counted
+_UNSEEN = 2.0  # pairs added to both counts, so that a small table shows little
+_STRETCH = 1.5  # false matches are among the pairs counted, and so hide how rare the true ones are
+_OF_LINKING, _MOST = 0.5, 8.0
+
+
+def duplicate_costs(records: Records, pairs: Pairs, logit: Floats) -> Floats:
+    """For each table, the further log odds that two clusters need to join if both have one of its rows.
+
+    The scores take no account of tables. So this is the log of the likely pairs that a table would have within it, if
+    its records matched one another as often as they match others, over those that it has. It is never negative, and is
+    infinite for a table that the user says has no duplicates.
+    """
+    schema, table, likely = records.schema, records.table_of_record, pairs[logit > _LIKELY]
+    one, other = table[likely.left], table[likely.right]
+    size, within, across = (
+        np.bincount(each, minlength=len(schema.names))
+        for each in (table, one[one == other], np.append(one[one != other], other[one != other]))
+    )
+    expected = across * (size - 1) / 2 / (len(records) - size)
+    cost = _STRETCH * np.log((expected + _UNSEEN) / (within + _UNSEEN)) + _OF_LINKING * (schema.goal == "link")
+    return np.where(np.isin(schema.names, schema.duplicate_free), np.inf, cost.clip(0, _MOST))
