@@ -253,3 +253,9 @@ def test_questions_an_audit_and_a_target_precision(systems, result):
     assert taught.estimate
     careful = er_core.link(systems.frames, precision=0.999)
     assert careful.label(labeller, 3, pairs=careful.review).metrics["labels"] == 3
+
+
+def test_an_explanation_says_when_a_table_without_duplicates_kept_two_records_apart(systems):
+    one, other = match(systems, "crm", "crm")
+    explanation = er_core.link(systems.frames, duplicate_free=["crm"]).explain(":".join(one), ":".join(other))
+    assert "would have two records of crm" in str(explanation)

@@ -13,6 +13,7 @@ from er_core.evaluate.entity_edges import edges_within
 from er_core.prepare.originals import Originals
 from er_core.publish.entities import groups_of_rows
 from er_core.resolve.outcome import Outcome
+from er_core.resolve.own_duplicates import seldom_twice
 from er_core.runtime.terminal import printable, table_of_text
 
 _RIVALS = 4  # for each of the two records
@@ -132,6 +133,8 @@ def _verdict(outcome: Outcome, pair: Pairs, likely: bool, threshold: float, chan
         return f"{verdict}, because the precision asked for needs a higher score"
     if rule := _rule_against(outcome, _across_entities(outcome, pair)):
         return f"{verdict}, because with the records that they are matched to, they would break the rule that {rule}"
+    if records.schema.names and (table := seldom_twice(outcome, pair)):
+        return f"{verdict}, because their entity would have two records of {table}, which has few or no duplicates"
     return f"{verdict}, because " + (
         "a better link or a label took its place" if records.linking else "the rest of their clusters are too unlike"
     )

@@ -5,11 +5,13 @@ import numpy as np
 from er_core.core.arrays import Floats
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records
+from er_core.resolve.outcome import Outcome
 
 _LIKELY = 1.0  # the log odds from which a pair is counted
 _UNSEEN = 2.0  # pairs added to both counts, so that a small table shows little
-_STRETCH = 1.5  # false matches are among the pairs counted, and so hide how rare the true ones are
-_OF_LINKING, _MOST = 0.5, 8.0
+_STRETCH = 2.0  # false matches are among the pairs counted, and so hide how rare the true ones are
+_ALLOWED = {"link": 0.5, "dedupe": 1.5}  # of the cost, since a table with many duplicates still has fewer than that
+_MOST = 8.0
 
 
 def duplicate_costs(records: Records, pairs: Pairs, logit: Floats) -> Floats:
@@ -26,5 +28,13 @@ def duplicate_costs(records: Records, pairs: Pairs, logit: Floats) -> Floats:
         for each in (table, one[one == other], np.append(one[one != other], other[one != other]))
     )
     expected = across * (size - 1) / 2 / (len(records) - size)
-    cost = _STRETCH * np.log((expected + _UNSEEN) / (within + _UNSEEN)) + _OF_LINKING * (schema.goal == "link")
+    cost = _STRETCH * np.log((expected + _UNSEEN) / (within + _UNSEEN)) - _ALLOWED[schema.goal]
     return np.where(np.isin(schema.names, schema.duplicate_free), np.inf, cost.clip(0, _MOST))
+
+
+def seldom_twice(outcome: Outcome, rows: Pairs) -> str | None:
+    """Of the tables that both clusters of this one pair have, the name of the costliest, if any has a cost."""
+    records, table = outcome.records, outcome.records.rows["table"].to_numpy()
+    both = np.intersect1d(*(table[outcome.group == outcome.group[end[0]]] for end in (rows.left, rows.right)))
+    costs = duplicate_costs(records, outcome.pairs, outcome.logit)[both]
+    return records.schema.names[both[costs.argmax()]] if costs.any() else None

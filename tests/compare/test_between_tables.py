@@ -5,6 +5,7 @@ import numpy as np
 from er_core.block import block
 from er_core.compare import compare, shared_fields
 from er_core.compare.between_tables import without_false_differences, worthless_fields
+from er_core.compare.features import FIELD
 from er_core.prepare import prepare
 from er_core.synthetic.demo import three_systems
 
@@ -31,4 +32,8 @@ def test_a_column_that_means_something_else_in_one_table_counts_only_between_the
     before, after = (c.of_fields[:, phone] for c in (candidates, without_false_differences(records, candidates)))
     one, other = (records.table_of_record[end] == 2 for end in (candidates.pairs.left, candidates.pairs.right))
     assert (before[one == other] == after[one == other]).all()
-    assert after[one != other].any(axis=1).mean() < 0.05 < 0.5 < before[one != other].any(axis=1).mean()
+    differing = (
+        (one != other) & (before[:, FIELD.edit] > 0) & (before[:, [FIELD.edit, FIELD.more_found]] < 200).all(axis=1)
+    )
+    assert differing.sum() > 1000
+    assert not after[differing].any()
