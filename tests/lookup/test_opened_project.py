@@ -119,7 +119,8 @@ def test_several_tables_take_records_under_the_names_of_each(tmp_path):
     frames = {name: frame.sample(fraction=1, shuffle=True, seed=0) for name, frame in frames.items()}
     er_core.dedupe({name: frame[20:] for name, frame in frames.items()}, must_agree=["plan"]).save(tmp_path)
     project = er_core.open_project(tmp_path)
-    entity = {(table, id): own for table, id, own in er_core.dedupe(frames).entities["table", "id", "entity"].rows()}
+    whole = er_core.dedupe(frames, must_agree=["plan"]).entities
+    entity = {(table, id): own for table, id, own in whole["table", "id", "entity"].rows()}
     agreeing = []
     for name, frame in frames.items():
         known = {own for (table, id), own in entity.items() if id not in frames[table]["id"][:20]}
