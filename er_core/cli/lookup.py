@@ -11,6 +11,9 @@ from er_core.cli.matching import READING
 from er_core.errors import UserError
 from er_core.project.folder import Project
 
+ONE_THREAD = {"POLARS_MAX_THREADS": "1"}
+"""For the service. Handing a few values to another thread takes longer than the work does."""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_project(parser)
@@ -58,6 +61,7 @@ def addresses(url: str, place: str) -> str:
 
 
 def _serve(project: Project, port: int) -> None:
+    os.environ.update(ONE_THREAD)
     import uvicorn
 
     from er_core.lookup.service.web_app import lookup_app

@@ -50,11 +50,11 @@ def run(args: Namespace) -> None:
 
 @contextmanager
 def _lookups(project: Project, port: int) -> Iterator[Server]:
-    from er_core.cli.lookup import addresses, token_of
+    from er_core.cli.lookup import ONE_THREAD, addresses, token_of
     from er_core.lookup.service import web_app
 
     token, place = token_of(project)
-    variables = {web_app.TOKEN: token, web_app.FOLDER: str(project.root.resolve())}
+    variables = {web_app.TOKEN: token, web_app.FOLDER: str(project.root.resolve()), **ONE_THREAD}
     with serving(f"{web_app.__name__}:from_environment", project["tracking"] / "lookup.log", variables, port) as server:
         server.wait_until_up("/openapi.json")
         print(addresses(server.url, place))

@@ -35,10 +35,8 @@ class OpenedProject:
     """Each lookup is in the result that is published at that moment. It changes nothing, and threads may share it."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._fit = (
-            folder,
-            (folder if (folder / FOLDER / store.INDEX).exists() else folder / "results") / FOLDER,
-        )
+        self._folder = folder
+        self._fit = (folder if (folder / FOLDER / store.INDEX).exists() else folder / "results") / FOLDER
         self._lock = threading.Lock()
         self._opened: tuple[object, Finder] | None = None
 

@@ -12,7 +12,7 @@ from er_core.evaluate.audit import Audit, draw_sample, search_missed_pairs
 from er_core.evaluate.explanation import Explanation, explain
 from er_core.match.interface import matcher_named
 from er_core.match.rank.ranked_model import unranked
-from er_core.pipeline.run import Run, score
+from er_core.pipeline.run import Run, score, score_one
 from er_core.pipeline.stage_call import StageInputs
 from er_core.pipeline.stages.deciding import outcome_of
 from er_core.pipeline.table import STAGES
@@ -43,4 +43,4 @@ def explain_pair(run: Run, left_id: str, right_id: str) -> Explanation:
     )
     contributions = partial(matcher_named(run.params.matcher).contributions, inputs, scored)
     originals, threshold = Originals(outcome.records, run.fetch("tables")), run.fetch("resolve").threshold
-    return explain(outcome, originals, threshold, partial(score, run), contributions, left_id, right_id)
+    return explain(outcome, originals, threshold, partial(score_one, run), contributions, left_id, right_id)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Protocol
 
+from er_core.block import LARGE
 from er_core.compare import completed
 from er_core.core.arrays import Floats
 from er_core.core.pairs import Pairs
@@ -21,6 +22,16 @@ class Run(Protocol):
 def score(run: Run, wanted: Pairs) -> Floats:
     """The log odds that the run's model gives any pairs of records, scored as if they were candidates too."""
     return score_with(run, run.fetch("rank").model, wanted)
+
+
+def score_one(run: Run, pair: Pairs) -> Floats:
+    """As `score`, of one pair that was no candidate. In a large table, the others keep their scores."""
+    from er_core.match.similarity import Model
+    from er_core.match.similarity.new_pairs import score_afterwards
+
+    if len(run.fetch("validate")) < LARGE or not isinstance((scored := run.fetch("rank")).model, Model):
+        return score(run, pair)
+    return score_afterwards(run.fetch("validate"), run.fetch("block"), scored, pair)
 
 
 def score_with(run: Run, model: Any, wanted: Pairs) -> Floats:

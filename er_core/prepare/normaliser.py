@@ -78,7 +78,7 @@ class Normaliser:
         """Each field of rows with some of the tables' columns. Those of this `table` come before any other's."""
         cells = self._without_placeholders({name: cells[name] for name in cells if name in self.blanks}, height)
         sources = [self._source(field, cells, table) for field in self.fields]
-        blank = pl.Series(dtype=pl.String).clear(height)
+        blank = pl.Series([None] * height, dtype=pl.String)
         parts = [[cells.get(n, blank) for n in f.columns[at]] for f, at in zip(self.fields, sources, strict=True)]
         written = [joined(own, height) for own in parts]
         # Each call of polars costs more than a few values do, so all the texts of one style are normalised together.

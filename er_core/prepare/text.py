@@ -41,8 +41,9 @@ def tokenise(values: pl.Series, latin: bool = False) -> pl.Series:
 
 def rewrite(values: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Change only the values in which the pattern is found. Most values need no costly step, and so skip it."""
-    places = values.str.contains(pattern).arg_true()
-    return values.clone().scatter(places, change(values.gather(places))) if len(places) else values
+    if not (found := values.str.contains(pattern)).any():
+        return values
+    return values.clone().scatter(places := found.arg_true(), change(values.gather(places)))
 
 
 def _unescape(values: pl.Series) -> pl.Series:

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from er_core.compare import Candidates
+from er_core.compare import Candidates, compare
 from er_core.compare.features import ALL_FEATURES, PAIR_FEATURES
 from er_core.core.arrays import Bytes, Floats, Ints
 from er_core.core.graph import adjacency
 from er_core.core.pairs import Pairs
+from er_core.core.records import Records
 from er_core.match.similarity.context import Scores, StoredContext
 from er_core.match.similarity.drop_rates import Held
 from er_core.match.similarity.match_weights import Weigher, comparison_levels
-from er_core.match.similarity.model import Model
+from er_core.match.similarity.model import Model, Scored
 from er_core.match.similarity.passes import Target, View, inputs_of, text_fields
-from er_core.prepare.corpus import Corpus
+from er_core.prepare.corpus import Corpus, corpus_of
 
 _NOT_NEEDED = Held(np.zeros(1, np.int64), np.zeros(0, np.uint16))
 
@@ -73,3 +74,13 @@ class NewPairScorer:
             logit = design.corrected(update.correction)
         weights = self._steps[-1][0].weights
         return logit, weights.share * weights.weight[np.arange(levels.shape[1]), levels]
+
+
+def score_afterwards(records: Records, candidates: Pairs, scored: Scored, pair: Pairs) -> Floats:
+    """The log odds of one pair of the run's own records that was no candidate, without scoring the others again."""
+    ends, count = np.append(pair.left, pair.right), len(records)
+    places = np.flatnonzero((np.isin(candidates.left, ends) | np.isin(candidates.right, ends)) & (not records.linking))
+    table = (np.arange(count) >= records.split).view(np.uint8)
+    between = None if records.linking else candidates[places]
+    new = NewPairs(corpus_of(records), compare(records, pair), np.arange(count), table, between, places)
+    return NewPairScorer(scored.model, scored.contexts)(new)[0]
