@@ -1,5 +1,6 @@
 import datetime
 import shutil
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -58,7 +59,9 @@ def test_every_known_row_is_in_its_own_entity(customers):
 
 
 def test_a_match_has_its_golden_record_and_its_reasons(customers):
-    row, golden = full_rows(customers.known)[0], pl.read_csv(customers.folder / "tables/golden.csv", infer_schema=False)
+    sizes = Counter(customers.entity.values())
+    row = next(row for row in full_rows(customers.known) if sizes[customers.entity[row["id"]]] == 1)
+    golden = pl.read_csv(customers.folder / "tables/golden.csv", infer_schema=False)
     [match] = er_core.open_project(customers.folder).lookup(with_a_slip(row))
     assert match.entity == match["entity"] == customers.entity[row["id"]] == customers.entity[match.id]
     assert 0.9 < match.probability <= 1
