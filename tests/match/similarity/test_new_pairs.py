@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from er_core.compare import compare
-from er_core.core.logistic import sigmoid
 from er_core.match.similarity import apply, find_candidates, load_prior, pretrain
 from er_core.match.similarity.new_pairs import score_afterwards
 from er_core.prepare import prepare
