@@ -20,7 +20,7 @@ from er_core.synthetic.regimes import Dedupe, Link, Regime
 from er_core.synthetic.slips import CHOICE
 from er_core.synthetic.words import english, jobs
 
-_NAME, _, _BORN, *_ = PEOPLE.columns
+_NAME, _BORN = PEOPLE.columns[0], PEOPLE.columns[2]
 
 SIBLINGS = replace(
     PEOPLE,
@@ -115,8 +115,8 @@ def _stand_ins(draw: Draw) -> list[Part]:
 
 
 def _roster(draw: Draw) -> list[Part]:
-    regime = draw.one((Dedupe(0.1), Dedupe(0.3), Dedupe(0.5), Dedupe(0.7), Link(0.6)))
-    parts, width = _clean(ROSTER, regime, draw.one((0.03, 0.15, 0.3)), draw), draw.one((2, 3, 4, 6))
+    regimes: tuple[Regime, ...] = (Dedupe(0.1), Dedupe(0.3), Dedupe(0.5), Dedupe(0.7), Link(0.6))
+    parts, width = _clean(ROSTER, draw.one(regimes), draw.one((0.03, 0.15, 0.3)), draw), draw.one((2, 3, 4, 6))
     return [(values[:, :width], entity) for values, entity in parts]
 
 

@@ -188,5 +188,5 @@ def _is_one_sided(logit: Floats, label: Ints) -> bool:
     Such labels say nothing of the threshold. They steer the next questions, which soon find either the other answer
     or that the scores are far off.
     """
-    surprises = np.count_nonzero(np.where(label == 1, -logit, logit) > _SURPRISING)
+    surprises = int(np.sum(np.where(label == 1, -logit, logit) > _SURPRISING))
     return len(np.unique(label)) < 2 and surprises < max(_FEWEST_SURPRISES, len(label) / 3)
