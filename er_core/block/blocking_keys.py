@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -32,20 +33,23 @@ def entries(corpus: Corpus, near: Floats, sides: Sequence[range], all_pieces: Se
     """
     fields = len(corpus.holds)
     longest = int(np.diff(corpus.cell_start[::fields]).max()) + fields + 4
+    filed, end, lock = np.empty(0, np.uint64), 0, Lock()
 
-    def work(side: range, pieces: int, batch: slice) -> Ints:
+    def work(side: range, pieces: int, batch: slice) -> None:
+        nonlocal end
         most = _MOST_TERMS + (_PAIRED + 4) * (_PAIRED + 3) // 2 + _MOST_TRIPLES + _MOST_VALUES + 2 * pieces + 4
         out, scratch = np.empty(len(own := side[batch]) * (most + _LOOSE), np.uint64), np.empty((2, longest), np.int64)
         size = _file(corpus, near, among, own.start, own.stop, pieces, scratch, out)
         if min(all_pieces) >= _THOROUGH:
             size = _file_loosely(corpus, own.start, own.stop, np.empty(LONGEST + 1, np.uint8), out, size)
-        return out[:size].copy()
+        with lock:  # one growing array, since the batches and their concatenation would take twice the memory
+            if end + size > len(filed):
+                filed.resize(max(int(1.05 * (end + size)), size * len(side) // len(own)), refcheck=False)
+            filed[end : end + size], end = out[:size], end + size
 
-    parts = (
+    for side, most in zip(sides, all_pieces, strict=True):
         in_batches(partial(work, side, most), len(side), 4096, "Indexing")
-        for side, most in zip(sides, all_pieces, strict=True)
-    )
-    filed = np.concatenate([part for of_side in parts for part in of_side])
+    filed.resize(end, refcheck=False)
     filed.sort()
     return filed
 

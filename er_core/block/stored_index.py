@@ -41,10 +41,11 @@ class StoredIndex:
         pieces = [Effort.of(len(table), count, neighbours).pieces for table in tables]
         filed = entries(corpus._replace(term_count=vocabulary.with_one_more), near, tables, pieces, count)
         bucket_start = np.zeros((1 << max(len(filed).bit_length() - 5, 6)) + 1, np.uint32)
-        low, members = np.empty(len(filed), np.uint32), np.empty(len(filed), np.uint32)
+        low = np.empty(len(filed), np.uint32)
         weight, of_size = np.zeros(count, np.uint32), key_weights(np.arange(1, count + 1), count)
-        size = _lay_out(filed, _shift(bucket_start), of_size, bucket_start[1:], low, members, weight)
-        del filed
+        size = _lay_out(filed, _shift(bucket_start), of_size, bucket_start[1:], low, filed.view(np.uint32), weight)
+        filed.resize((size + 1) // 2, refcheck=False)  # the members took the entries' place, and need half of it
+        members = filed.view(np.uint32)
         np.cumsum(bucket_start, out=bucket_start)
         add_lengths(members[:size], lengths(weight))
         ranked_by = tuple(profiles(corpus, near))
@@ -94,12 +95,12 @@ def _shift(bucket_start: Ints) -> np.uint64:
 def _lay_out(
     filed: Ints, shift: np.uint64, of_size: Ints, bucket_size: Ints, low: Ints, members: Ints, weight: Ints
 ) -> int:
-    """Copy the distinct entries. Each record's `weight` is that of the keys that it shares with others."""
-    start = size = 0
+    """Copy the distinct entries, perhaps over themselves. A record's `weight` is that of the keys that it shares."""
+    start = size = entry = 0
     for at in range(len(filed)):
-        entry, new = signed(filed[at]), at == 0 or filed[at] != filed[at - 1]
-        low[np.uint64(size)], members[np.uint64(size)] = entry >> RECORD_BITS & _LOW, entry & RECORD
+        entry, new = signed(filed[at]), at == 0 or signed(filed[at]) != entry
         bucket_size[filed[at] >> shift] += new
+        low[np.uint64(size)], members[np.uint64(size)] = entry >> RECORD_BITS & _LOW, entry & RECORD
         size += new
         if at + 1 == len(filed) or signed(filed[at + 1]) >> RECORD_BITS != entry >> RECORD_BITS:
             for place in range(start, size if size - start > 1 else start):

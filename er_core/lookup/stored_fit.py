@@ -1,5 +1,6 @@
 """`results/fit`: all that a run worked out from its tables, as arrays that are memory-mapped."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,39 +57,50 @@ class Decided:
     """What a run made of its records. `entity` has the id of each row's, and `golden` a row for each in that order."""
 
     pairs: Pairs
-    scored: object
     rules: Rules
     threshold: float
     entity: Ints
     golden: pl.DataFrame | None
 
 
-def save_fit(
-    originals: Originals, names: list[str], types: dict[str, str], neighbours: int, decided: Decided, results: Path
-) -> None:
-    """Write the fit into a result's folder. Only the similarity matcher has one, and then not with a ranking."""
-    scored, records = decided.scored, originals.records
-    if not (isinstance(scored, Scored) and isinstance(scored.model, Model)):
-        store.save(None, results / FOLDER)
-        return
-    corpus, pairs = corpus_of(records), Pairs() if records.linking else decided.pairs
-    vocabulary, entities = Vocabulary.of(corpus), StoredEntities.of(records, names, decided.entity, decided.golden)
-    fit = Fit(
-        LAYOUT,
-        ExactValues.of(originals, decided.rules, types, entities.of_row),
-        vocabulary,
-        StoredIndex.of(corpus, vocabulary, records.split, neighbours),
-        Texts.of(as_lines(records.text)),
-        records.numbers,
-        tuple(roles(corpus, records, shared_fields(records.schema))),
-        scored.model,
-        scored.contexts,
-        _starts(pairs.left, records),
-        pairs.right,
-        entities,
-        decided.threshold,
-    )
-    store.save(fit, results / FOLDER)
+class FitWriter:
+    """It starts on the index at once, in a thread, since the other results keep only one core busy.
+
+    Only the similarity matcher has a fit, and then not with a ranking.
+    """
+
+    def __init__(self, records: Records, scored: object, neighbours: int) -> None:
+        self._scored = scored if isinstance(scored, Scored) and isinstance(scored.model, Model) else None
+        if self._scored:
+            thread = ThreadPoolExecutor(1)
+            self._indexed = thread.submit(_indexed, records, neighbours)
+            thread.shutdown(wait=False)
+
+    def save(
+        self, originals: Originals, names: list[str], types: dict[str, str], decided: Decided, results: Path
+    ) -> None:
+        """Write the fit into a result's folder."""
+        if not (scored := self._scored):
+            store.save(None, results / FOLDER)
+            return
+        records = originals.records
+        entities = StoredEntities.of(records, names, decided.entity, decided.golden)
+        pairs, lines = Pairs() if records.linking else decided.pairs, Texts.of(as_lines(records.text))
+        fit = Fit(
+            LAYOUT,
+            ExactValues.of(originals, decided.rules, types, entities.of_row),
+            *self._indexed.result(),
+            lines,
+            records.numbers,
+            tuple(roles(corpus_of(records), records, shared_fields(records.schema))),
+            scored.model,
+            scored.contexts,
+            np.pad(np.bincount(pairs.left, minlength=len(records)), (1, 0)).cumsum(),
+            pairs.right,
+            entities,
+            decided.threshold,
+        )
+        store.save(fit, results / FOLDER)
 
 
 def load_fit(folder: Path) -> Fit:
@@ -109,5 +121,6 @@ def load_fit(folder: Path) -> Fit:
     return fit
 
 
-def _starts(left: Ints, records: Records) -> Ints:
-    return np.pad(np.bincount(left, minlength=len(records)), (1, 0)).cumsum()
+def _indexed(records: Records, neighbours: int) -> tuple[Vocabulary, StoredIndex]:
+    vocabulary = Vocabulary.of(corpus := corpus_of(records))
+    return vocabulary, StoredIndex.of(corpus, vocabulary, records.split, neighbours)

@@ -11,10 +11,10 @@ from er_core.core.arrays import Floats
 from er_core.core.labels import for_files
 from er_core.core.records import Records
 from er_core.evaluate.report import RunFacts, render
+from er_core.lookup.stored_fit import Decided, FitWriter
 from er_core.params import Params
 from er_core.pipeline.stage_call import StageInputs
 from er_core.pipeline.stages.deciding import outcome_of
-from er_core.pipeline.stages.storing_fit import store_fit
 from er_core.prepare.originals import Originals
 from er_core.publish.entities import Entities, name_entities
 from er_core.publish.exports import write_table
@@ -46,6 +46,7 @@ def publish(inputs: StageInputs) -> Callable[[Path, Path | None], Published]:
     export, options = inputs.setting("export"), golden_options(inputs.params)
 
     def write(folder: Path, project: Path | None) -> Published:
+        fit = FitWriter(records, inputs["rank"], inputs.setting("block.neighbours"))
         members = entities_table(records, entities, options.tables, confidence=evaluation.confidence)
         if len(options.tables) > 1:
             members.write_csv(folder / "entities.csv")
@@ -70,15 +71,20 @@ def publish(inputs: StageInputs) -> Callable[[Path, Path | None], Published]:
         store.save(inputs["rank"].model, folder / "model", sealed=True)
         originals, entity = Originals(records, inputs["tables"]), pl.Series(entities.ids)
         best = golden(originals, entity, options) if export.format != "none" or export.database else None
-        store_fit(inputs, originals, entities, best, folder)
-        if best is None:
-            return Published(entities, {})
-        (folder / GROUPS).write_text(json.dumps(best.groups, indent=2) + "\n", encoding="utf-8")
-        if export.format != "none":
+        if best:
+            (folder / GROUPS).write_text(json.dumps(best.groups, indent=2) + "\n", encoding="utf-8")
+        if best and export.format != "none":
             tables = output_tables(outcome_of(inputs.__getitem__), originals, options.tables, entity, best)
-            for name, table in tables.items():
+            while tables:
+                name, table = tables.popitem()
                 write_table(table.frame, folder / "tables" / f"{name}.{export.format}")
-        return Published(entities, for_database(records, entities, options.tables, best) if export.database else {})
+        decision = inputs["resolve"]
+        decided = Decided(
+            inputs["block"], decision.rules, decision.threshold, entities.ids, best.table if best else None
+        )
+        fit.save(originals, list(options.tables), inputs.setting("columns.types"), decided, folder)
+        written_back = for_database(records, entities, options.tables, best) if best and export.database else {}
+        return Published(entities, written_back)
 
     return write
 
