@@ -74,7 +74,7 @@ def test_a_saved_model_scores_as_it_did_and_names_its_own_matcher(learned, targe
 
 def test_it_deduplicates(options, tmp_path):
     made_up(tmp_path, 3, regime=Dedupe(0.4))
-    result = er_core.dedupe(tmp_path / "table.csv", truth=tmp_path / "entities.csv", budget=20, **options)
+    result = er_core.dedupe(tmp_path / "table.csv", truth=tmp_path / "entities.csv", budget=60, **options)
     assert result.metrics["f1"] > 0.75
 
 

@@ -1,6 +1,7 @@
 """Algorithm 1 of Kasai et al. 2019, and the four samplers of their table 6."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -99,11 +100,13 @@ class DeepActiveLearner:
         """Lines 4 to 12, for a round of `size` answers. Its high-confidence examples are not yet in D^L."""
         if "confident" in self._strategy.sampler:
             unasked = self._without(answers)
-            new = unasked[self._proxy[unasked] == _NO_PROXY]
+            # Only the more confident half of a class counts, or a small class would be used up to its doubtful end.
+            confident = unasked[_confident_of_each_side(self.logits()[unasked], lambda size: size // 2)]
+            new = np.sort(confident[self._proxy[confident] == _NO_PROXY])
             logit = self.logits()[new]
             split = "partition" in self._strategy.sampler
             count = min(size, self._strategy.sampling_size)
-            chosen = _confident_of_each_side(logit, count // 2) if split else most_confident(logit, count)
+            chosen = _confident_of_each_side(logit, lambda _: count // 2) if split else most_confident(logit, count)
             self._proxy[new[chosen]] = logit[chosen] >= 0
         if len(labelled := self.labelled(answers)):
             schedule = self._strategy.schedule
@@ -136,10 +139,13 @@ class DeepActiveLearner:
             draft.replace(self._folder / f"{self._key}.safetensors")
 
 
-def _confident_of_each_side(logit: Floats, count: int) -> Ints:
-    """The most confident of each class. A short class is not filled from the other, which would deepen the bias."""
+def _confident_of_each_side(logit: Floats, count: Callable[[int], int]) -> Ints:
+    """The most confident of each class, as many as `count` gives for its size.
+
+    A short class is not filled from the other, which would deepen the bias.
+    """
     sides = np.flatnonzero(logit >= 0), np.flatnonzero(logit < 0)
-    return np.concatenate([side[most_confident(logit[side], count)] for side in sides])
+    return np.concatenate([side[most_confident(logit[side], count(len(side)))] for side in sides])
 
 
 def _digest(text: str, *arrays: np.ndarray) -> str:

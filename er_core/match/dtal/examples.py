@@ -32,11 +32,11 @@ class Examples:
     def __getitem__(self, which: Ints | Bools | slice) -> "Examples":
         return Examples(self.pairs[which], self.label[which])
 
-    def drawn(self, count: int | None, seed: int) -> Ints:
+    def drawn(self, count: int | None, seed: int | Sequence[int]) -> Ints:
         """The positions of at most `count` at random, or of all. With one seed, a smaller draw is part of a larger."""
         return np.random.default_rng(seed).permutation(len(self))[:count]
 
-    def sample(self, count: int | None, seed: int) -> "Examples":
+    def sample(self, count: int | None, seed: int | Sequence[int]) -> "Examples":
         return self[self.drawn(count, seed)]
 
     def quality(self, predicted: Bools) -> dict[str, float]:

@@ -79,8 +79,8 @@ def pretrain(inputs: Inputs) -> Scored:
     if not embedding.sources:
         return apply(inputs, model)
     sources = [source.sample(inputs.setting("dtal.source_pairs"), seed) for source in embedding.sources]
-    target = pairs if inputs.setting("dtal.transfer") == "adaptation" else None
-    network = transfer(embedding.text, sources, target, _schedule(inputs, "dtal.seen_of_sources"), seed)
+    schedule = _schedule(inputs, "dtal.seen_of_sources")
+    network = transfer(embedding.text, sources, pairs, inputs.setting("dtal.transfer"), schedule, seed)
     return Scored(network.logits(embedding.text, pairs), replace(model, weights=Tensors(network.weights())))
 
 

@@ -1,7 +1,7 @@
 """Epochs of Adam on the negative log-likelihood, keeping the weights that score best (Kasai et al., section 3)."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,34 +32,48 @@ class Schedule:
         return min(self.epochs, -(-self.pairs_seen // pairs)) if self.pairs_seen and pairs else self.epochs
 
 
-def train(
-    network: Network,
-    text: Embedded,
-    examples: Examples,
-    dev: Examples,
-    schedule: Schedule,
-    seed: int | Sequence[int],
-    adversary: nn.Module | None = None,
-) -> None:
-    """Train `network` in place, and leave it with the weights of the first epoch whose F1 on `dev` was highest.
+class Trainer:
+    """Steps of Adam. `adversary` adds a loss for a batch's similarity vectors and pairs, and is trained too."""
 
-    `adversary` gives a further loss for a batch's similarity vectors and pairs, and is trained alongside.
-    """
-    random = np.random.default_rng(seed)
-    parameters = [*network.parameters(), *(adversary.parameters() if adversary else ())]
-    optimiser = torch.optim.Adam(parameters, LEARNING_RATE, fused=True)
+    def __init__(
+        self,
+        network: Network,
+        text: Embedded,
+        batch_size: int,
+        seed: int | Sequence[int],
+        adversary: nn.Module | None = None,
+    ) -> None:
+        self._network, self._text, self._batch_size, self._adversary = network, text, batch_size, adversary
+        self._random, self.steps = np.random.default_rng(seed), 0
+        parameters = [*network.parameters(), *(adversary.parameters() if adversary else ())]
+        self._optimiser = torch.optim.Adam(parameters, LEARNING_RATE, fused=True)
+
+    def batches(self, examples: Examples) -> Iterator[Examples]:
+        """One epoch, in a new order."""
+        order, size = self._random.permutation(len(examples)), self._batch_size
+        return (examples[order[start : start + size]] for start in range(0, len(order), size))
+
+    def step(self, batch: Examples) -> None:
+        """Call this under `repeatable()`."""
+        self._optimiser.zero_grad()
+        batch_loss(self._network, self._text, batch, self._adversary).backward()
+        self._optimiser.step()
+        self.steps += 1
+
+
+def train(
+    network: Network, text: Embedded, examples: Examples, dev: Examples, schedule: Schedule, seed: int | Sequence[int]
+) -> None:
+    """Train `network` in place, and leave it with the weights of the first epoch whose F1 on `dev` was highest."""
+    trainer = Trainer(network, text, schedule.batch_size, seed)
     level = logging.INFO if len(examples) >= _LOGGED_FROM else logging.DEBUG
     best_f1, best = -1.0, network.weights()
     epochs = schedule.epochs_for(len(examples))
     with bar("Training the network", epochs * len(examples)) as advance:
         for epoch in range(epochs):
-            order = random.permutation(len(examples))
             with repeatable():
-                for start in range(0, len(order), schedule.batch_size):
-                    optimiser.zero_grad()
-                    batch = examples[order[start : start + schedule.batch_size]]
-                    batch_loss(network, text, batch, adversary).backward()
-                    optimiser.step()
+                for batch in trainer.batches(examples):
+                    trainer.step(batch)
                     advance(len(batch))
             f1 = dev.quality(network.logits(text, dev.pairs) >= 0)["f1"]
             log.log(level, "  epoch %d: F1 %.1f%% on the development pairs", epoch + 1, 100 * f1)

@@ -16,7 +16,7 @@ from er_core.match.dtal.embed import Embedded, FileSpace, embed, tokenise, train
 from er_core.match.dtal.examples import Examples, Source
 from er_core.match.dtal.network import Network
 from er_core.match.dtal.train import Schedule, train
-from er_core.match.dtal.transfer import transfer
+from er_core.match.dtal.transfer import Method, transfer
 from er_core.research.papers.data import load_benchmark
 from er_core.runtime import store
 from er_core.runtime.progress import track
@@ -48,13 +48,12 @@ def embed_genre(out: Path, data: str, sets: list[str], vectors: str | None) -> R
 
 
 def from_sources(
-    out: Path, genre: str, target: str, adapt: bool, pairs: int | None, schedule: dict[str, Any], seed: int
+    out: Path, genre: str, target: str, method: Method, pairs: int | None, schedule: dict[str, Any], seed: int
 ) -> Rows:
     """Tables 3 and 5. The sources are the genre's other sets, and each gives at most `pairs` to learn from."""
     sets = store.load(Genre, out.with_name(genre))
     sources = [Source(s["train"], s["valid"]).sample(pairs, seed) for name, s in sets.splits.items() if name != target]
-    unlabelled = sets.splits[target]["train"].pairs if adapt else None
-    network = transfer(sets.text, sources, unlabelled, Schedule(**schedule), seed)
+    network = transfer(sets.text, sources, sets.splits[target]["train"].pairs, method, Schedule(**schedule), seed)
     safetensors.numpy.save_file(network.weights(), out / WEIGHTS)
     return [_measured(network, sets, target, 0)]
 

@@ -14,6 +14,7 @@ Line = tuple[str, str, int]  # a set, a method, and a number of labels
 
 NAMES = {
     "source": "Train on source",
+    "reversal": "+ gradient reversal alone",
     "adaptation": "+ adaptation",
     "confident": "High-confidence",
     "partition": "Partition",
@@ -24,7 +25,7 @@ RANKERS = {"logistic": "the paper's", "lambdamart": "LambdaMART", "joint": "trai
 
 def tables(rows: pl.DataFrame) -> str:
     """Lines for which no run has been made are left out."""
-    transfer = [("source", 0), ("adaptation", 0)]
+    transfer = [("source", 0), ("reversal", 0), ("adaptation", 0)]
     table_3 = [(name, *line) for name in GENRES["citation"] for line in (*transfer, ("DL", ALL))]
     table_4 = [
         (name, method, labels)

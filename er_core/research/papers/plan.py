@@ -81,7 +81,7 @@ def plan(
 
 
 def _deep_runs(setting: Setting, genre: str, target: str, seed: int, has_sources: bool) -> Iterator[Run]:
-    def run(method: str, function: str, **arguments: Any) -> Run:
+    def run(method: str, function: str, /, **arguments: Any) -> Run:
         common = {"genre": genre, "target": target, "seed": seed}
         needs = (genre, arguments["start"]) if arguments.get("start") else (genre,)
         return Run(f"{target}-{method}-{seed}", method, f"deep:{function}", common | arguments, needs)
@@ -96,8 +96,9 @@ def _deep_runs(setting: Setting, genre: str, target: str, seed: int, has_sources
     }
     if has_sources:
         sources = {"pairs": setting.source_pairs, "schedule": schedule(setting.seen_of_sources)}
-        yield run("source", "from_sources", adapt=False, **sources)
-        yield (adapted := run("adaptation", "from_sources", adapt=True, **sources))
+        yield run("source", "from_sources", method="sources", **sources)
+        yield run("reversal", "from_sources", method="reversal", **sources)
+        yield (adapted := run("adaptation", "from_sources", method="adaptation", **sources))
         yield run("DTAL", "active_learning", start=adapted.name, **active)
         for sampler in ("confident", "partition", "entropy") if target == SAMPLERS_TARGET else ():
             yield run(

@@ -38,5 +38,8 @@ F1 = {
 }
 """The mean of five seeds, and the standard deviation."""
 
+# Their adaptation is gradient reversal alone, so it stands beside both of ours.
+F1 |= {(name, "reversal", 0): figure for (name, method, _), figure in F1.items() if method == "adaptation"}
+
 ASKED = {"DTAL": (79.6, 70.4, 59.2, 90.8), "confident": (101.6, 57.4, 41.6, 99.4)}
 """Table 7: false positives, true positives, false negatives and true negatives among 300 questions."""

@@ -12,11 +12,11 @@ from er_core.match.dtal.transfer import transfer
 
 @pytest.fixture(scope="module")
 def learner(toy):
-    start = transfer(toy.text, toy.sources, None, Schedule(3, 32), 0).weights()
+    start = transfer(toy.text, toy.sources, toy.target.pairs, "sources", Schedule(3, 32), 0).weights()
 
-    def make(sampler="confident-partition", folder=None, weights=start, epochs=2):
+    def make(sampler="confident-partition", folder=None, weights=start, epochs=2, pool=toy.target.pairs):
         strategy = Strategy(sampler, Schedule(epochs))
-        return DeepActiveLearner(Network(0, weights), toy.text, toy.target.pairs, strategy, folder)
+        return DeepActiveLearner(Network(0, weights), toy.text, pool, strategy, folder)
 
     return make
 
@@ -28,8 +28,8 @@ def spend(toy, learner, budget, size=10):
 
 def test_it_learns_from_random_weights(toy, learner):
     dal = learner(weights=None, epochs=20)
-    answers = spend(toy, dal, 80, 20)
-    assert len(np.unique(answers.pairs.keys)) == 80
+    answers = spend(toy, dal, 200, 20)
+    assert len(np.unique(answers.pairs.keys)) == 200
     assert toy.target.quality(dal.logits() >= 0)["f1"] > 0.85
 
 
@@ -57,6 +57,17 @@ def test_each_round_adds_as_many_new_high_confidence_examples_as_answers(toy, le
     one = learner(sampler)
     labelled = one.labelled(spend(toy, one, 40))
     assert len(np.unique(labelled.pairs.keys)) == len(labelled) == 80
+
+
+def test_a_small_class_gives_only_its_more_confident_half(toy, learner):
+    logit = learner().logits()
+    matches = np.flatnonzero(logit >= 0)[:6]
+    pool = np.union1d(matches, np.flatnonzero(logit < 0))
+    one = learner(pool=toy.target.pairs[pool])
+    answers = Answers().with_round(toy.target.pairs[logit < 0][:10], np.zeros(10, np.int8))
+    one.teach(answers)
+    labelled = one.labelled(answers)
+    assert set(toy.target.pairs.find(labelled.pairs[labelled.label == 1])) == set(matches[logit[matches].argsort()[3:]])
 
 
 def test_an_answer_replaces_a_proxy_and_unsure_teaches_nothing(toy, learner):

@@ -8,10 +8,10 @@ import torch
 from torch import backends
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from er_core.match.dtal.adaptation import DatasetClassifier
 from er_core.match.dtal.device import repeatable
 from er_core.match.dtal.network import Network
 from er_core.match.dtal.train import Schedule, batch_loss, train
-from er_core.match.dtal.transfer import DatasetClassifier
 
 PRECISIONS = backends, backends.cudnn, backends.cudnn.rnn, backends.cuda.matmul, backends.mkldnn.matmul
 
@@ -107,7 +107,7 @@ class Traffic(TorchDispatchMode):
 def test_another_device_is_sent_the_vectors_once_and_then_only_integers(toy):
     """Torch's `meta` device has no values, but takes the path of a GPU."""
     network = Network(device=torch.device("meta"))
-    adversary = DatasetClassifier(toy.text.corpus.offsets[:-1]).to(network.device)
+    adversary = DatasetClassifier(toy.text.corpus.offsets[:-1], 1.0).to(network.device)
     with Traffic() as traffic:
         for batch in (toy.target[:4], toy.sources[0].train[:4]):
             batch_loss(network, toy.text, batch, adversary).backward()

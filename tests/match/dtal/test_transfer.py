@@ -1,32 +1,20 @@
 import numpy as np
 import pytest
-import torch
 
 from er_core.match.dtal.examples import Examples
-from er_core.match.dtal.network import WIDTH, Network
+from er_core.match.dtal.network import Network
 from er_core.match.dtal.train import Schedule, train
-from er_core.match.dtal.transfer import DatasetClassifier, transfer
+from er_core.match.dtal.transfer import transfer
 
 
 def f1(network, toy, examples):
     return examples.quality(network.logits(toy.text, examples.pairs) >= 0)["f1"]
 
 
-@pytest.mark.parametrize("adapt", [False, True])
-def test_sources_of_other_schemas_teach_a_target_that_has_no_labels(toy, adapt):
-    network = transfer(toy.text, toy.sources, toy.target.pairs if adapt else None, Schedule(6, 32), 0)
+@pytest.mark.parametrize("method", ["sources", "reversal", "adaptation"])
+def test_sources_of_other_schemas_teach_a_target_that_has_no_labels(toy, method):
+    network = transfer(toy.text, toy.sources, toy.target.pairs, method, Schedule(6, 32), 0)
     assert f1(network, toy, toy.target) > 0.85
-
-
-def test_the_dataset_classifier_learns_the_task_while_the_network_is_pushed_to_hide_it(toy):
-    adversary = DatasetClassifier(toy.text.corpus.offsets[:-1])
-    pairs = Examples.join([toy.sources[0].train[:1], toy.sources[1].train[:1], toy.target[:1]]).pairs
-    similarity = torch.rand(3, WIDTH, requires_grad=True)
-    wanted = similarity, adversary.classifier.out.weight
-    plain = torch.nn.functional.cross_entropy(adversary.classifier(similarity), torch.arange(3), reduction="sum")
-    ours, usual = (torch.autograd.grad(loss, wanted) for loss in (adversary(similarity, pairs), plain))
-    assert torch.equal(ours[0], -usual[0])
-    assert torch.equal(ours[1], usual[1])
 
 
 def trained(toy, dev, schedule):
