@@ -74,9 +74,9 @@ learn:
   budget: 50      # top the labels up to this many, with questions answered from the truth
   round_size: 10  # how many of those questions are asked before the matcher learns again
 
-# The paper's own settings are transfer: adaptation, batch_size: 16, null for the limits, and learn.round_size: 20.
+# The paper's own settings are transfer: reversal, batch_size: 16, null for the limits, and learn.round_size: 20.
 dtal:
-  transfer: sources  # learn from the sources, or from generated tasks; adaptation adds gradient reversal; none skips it
+  transfer: adaptation  # learn from the sources or generated tasks, and adapt to your tables; or reversal, sources, none
   sampler: confident-partition  # or confident, partition, entropy
   batch_size: 32
   source_pairs: 6000      # the most pairs drawn from each source

@@ -58,7 +58,7 @@ class Learn(Section):
 
 
 class Dtal(Section):
-    transfer: Literal["sources", "adaptation", "none"] = "sources"
+    transfer: Literal["adaptation", "reversal", "sources", "none"] = "adaptation"
     sampler: Literal["confident-partition", "confident", "partition", "entropy"] = "confident-partition"
     batch_size: Positive = 32
     source_pairs: Positive | None = 6000
