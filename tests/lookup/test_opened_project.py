@@ -159,6 +159,18 @@ def test_labels_decide_which_entity_a_record_is_in(opened, people):
     assert project.lookup(twin)[0].entity != project.lookup(rest[0])[0].entity
 
 
+def test_a_decision_holds_in_the_next_lookup(er, people, tmp_path):
+    people[:300].write_csv(tmp_path / "people.csv")
+    er("dedupe", tmp_path / "people.csv", "-o", tmp_path / "project")
+    project, rows = er_core.open_project(tmp_path / "project"), full_rows(people[:300])
+    one, other = (
+        rows[0],
+        next(row for row in rows if entities(project.lookup(row)) != entities(project.lookup(rows[0]))),
+    )
+    er("merge", tmp_path / "project", one["id"], other["id"])
+    assert project.lookup(with_a_slip(one))[0].entity == project.lookup(with_a_slip(other))[0].entity
+
+
 def test_an_open_project_follows_each_result_and_forgets_what_was_deleted(er, people, tmp_path, contents):
     table, folder = tmp_path / "people.csv", tmp_path / "project"
     pl.concat([people[:100], pl.DataFrame([STRANGER | {"id": "z"}])], how="diagonal").write_csv(table)
@@ -169,6 +181,18 @@ def test_an_open_project_follows_each_result_and_forgets_what_was_deleted(er, pe
     er("dedupe", table, "-o", folder)
     assert project.lookup(STRANGER) == []
     assert not [name for name, data in contents(folder / "results/fit").items() if b"uackenbush" in data]
+
+
+def test_the_order_of_the_rows_changes_no_byte_of_the_fit(customers, tmp_path, contents):
+    er_core.dedupe(customers.known.reverse()).save(tmp_path)
+    assert contents(tmp_path / "fit") == contents(customers.folder / "fit")
+
+
+def test_a_result_with_a_ranking_is_refused_by_name(shops, tmp_path):
+    options = {"truth": shops.truth, "budget": 40, "rank": {"feature": "logistic"}}
+    er_core.link(shops.left, shops.right, **options).save(tmp_path)
+    with pytest.raises(UserError, match=r"rank\.feature"):
+        er_core.open_project(tmp_path)
 
 
 def test_mistakes_are_named(customers, tmp_path):
