@@ -145,12 +145,15 @@ class Originals:
 
     def under(self, heading: Heading, rows: Ints) -> pl.Series:
         """What these rows say under a heading, whichever tables they are from."""
-        of_table = [np.flatnonzero(self.table_of[rows] == number) for number in range(len(self.tables))]
-        parts = [
-            joined([table.values[name].alias("").gather(self.place[rows[own]]) for name in names], len(own)).alias("")
-            for table, names, own in zip(self.tables, heading.columns, of_table, strict=True)
-        ]
-        return pl.concat(parts).gather(np.argsort(np.concatenate(of_table)))
+        order = np.argsort(table_of := self.table_of[rows], kind="stable")
+        numbers, starts = np.unique(table_of[order], return_index=True)
+        parts = [pl.Series(dtype=pl.String)]
+        for number, places in zip(numbers, np.split(self.place[rows][order], starts[1:]), strict=False):
+            values = self.tables[number].values
+            parts.append(
+                joined([values[name].alias("").gather(places) for name in heading.columns[number]], len(places))
+            )
+        return pl.concat([part.alias("") for part in parts]).gather(np.argsort(order))
 
     def lines(self, rows: Sequence[int]) -> list[Line]:
         """These rows side by side. A heading under which they are all blank is left out."""
