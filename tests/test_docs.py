@@ -4,6 +4,8 @@ import io
 import re
 import shlex
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -114,6 +116,13 @@ def test_lookup(follow, demo):
     shutil.copy(demo / "tableB.csv", "new.csv")
     names = follow("docs/lookup.md")
     assert names["matches"] and read_frame(Path("found.csv"))["entity"].count()
+
+
+def test_several_tables(follow):
+    follow("docs/several-tables.md")
+    with closing(sqlite3.connect("warehouse.db")) as database:
+        tables = database.execute('select distinct "table" from er_entities').fetchall()
+    assert sorted(tables) == [("billing",), ("crm",), ("web",)]
 
 
 def test_python(follow, demo):

@@ -259,3 +259,17 @@ def test_an_explanation_says_when_a_table_without_duplicates_kept_two_records_ap
     one, other = match(systems, "crm", "crm")
     explanation = er_core.link(systems.frames, duplicate_free=["crm"]).explain(":".join(one), ":".join(other))
     assert "would have two records of crm" in str(explanation)
+
+
+def test_a_gate_names_the_table_that_has_shrunk_and_settings_need_a_refresh(er, systems, tmp_path, monkeypatch):
+    shop = shutil.copy(systems.paths["shop"], tmp_path)
+    er("link", *systems.files[:2], shop, "-o", tmp_path / "p")
+    monkeypatch.chdir(tmp_path / "p")
+    systems.frames["shop"][:30].write_csv(shop)
+    er("refresh", ".")
+    assert "shop.csv: there are 30 rows" in er("stage", "validate", status=2).err
+    settings = tmp_path / "p/params.yaml"
+    settings.write_text(
+        settings.read_text().replace("  crm:", "  _:").replace("  shop:", "  crm:").replace("  _:", "  shop:")
+    )
+    assert "`tables` in" in er("stage", "validate", status=2).err

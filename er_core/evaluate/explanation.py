@@ -127,6 +127,8 @@ def _verdict(outcome: Outcome, pair: Pairs, likely: bool, threshold: float, chan
         return f"{verdict}, because the rows are identical"
     if matched == likely:
         return verdict
+    if matched and records.schema.names and np.count_nonzero(outcome.group == outcome.group[pair.left[0]]) == 2:
+        return f"{verdict}, because their tables have few duplicates, and neither has a better match"
     if matched:
         return f"{verdict}, by way of other records"
     if chance <= threshold:

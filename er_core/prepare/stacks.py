@@ -12,8 +12,8 @@ from er_core.prepare.columns import Column
 from er_core.prepare.row_keys import row_keys
 from er_core.read.table_names import MOST_TABLES
 
-_FEWEST_ROWS = 5  # in which a column is filled, for its blanks to mean anything
-_CHANCE = 5.0  # the rows in which two columns would both be filled, if they had nothing to do with each other
+_FEWEST_ROWS = 4  # in which a column is filled, for its blanks to mean anything
+_CHANCE = 1.5  # the rows in which two columns would both be filled, if they had nothing to do with each other
 _COVERED = 0.9  # the share of the rows that have a column of their own layer
 _MOST_COLUMNS = 500
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from er_core.core.arrays import Floats
-from er_core.core.pairs import Pairs
+from er_core.core.pairs import Answers, Pairs
 from er_core.core.records import Records
 from er_core.resolve.outcome import Outcome
 
@@ -12,6 +12,7 @@ _UNSEEN = 2.0  # pairs added to both counts, so that a small table shows little
 _STRETCH = 2.0  # false matches are among the pairs counted, and so hide how rare the true ones are
 _ALLOWED = {"link": 0.5, "dedupe": 1.5}  # of the cost, since a table with many duplicates still has fewer than that
 _MOST = 8.0
+_REFUND, _FULL_COST, _FULL_ANSWERS = 2.0, 12.0, 4  # log odds, given in full at this cost of two tables and so many no's
 
 
 def duplicate_costs(records: Records, pairs: Pairs, logit: Floats) -> Floats:
@@ -30,6 +31,16 @@ def duplicate_costs(records: Records, pairs: Pairs, logit: Floats) -> Floats:
     expected = across * (size - 1) / 2 / (len(records) - size)
     cost = _STRETCH * np.log((expected + _UNSEEN) / (within + _UNSEEN)) - _ALLOWED[schema.goal]
     return np.where(np.isin(schema.names, schema.duplicate_free), np.inf, cost.clip(0, _MOST))
+
+
+def refunds(records: Records, pairs: Pairs, costs: Floats, answers: Answers) -> Floats:
+    """Log odds to add to the pairs across tables that have a cost, once the matcher has been told no.
+
+    Most such answers are about look-alikes that the costs keep apart anyway, yet they lower every score.
+    """
+    one, other = (records.table_of_record[end] for end in (pairs.left, pairs.right))
+    told = min(np.count_nonzero(answers.taught.label == 0) / _FULL_ANSWERS, 1)
+    return _REFUND * told * (one != other) * np.minimum((costs[one] + costs[other]) / _FULL_COST, 1)
 
 
 def seldom_twice(outcome: Outcome, rows: Pairs) -> str | None:

@@ -16,7 +16,7 @@ from er_core.core.rules import NO_RULES, Rules
 from er_core.resolve.clusters import FINALLY, MUST, NEVER, cluster
 from er_core.resolve.constraints import Split, bridges
 from er_core.resolve.links import between_rows, found_cardinality, within_limit
-from er_core.resolve.own_duplicates import duplicate_costs
+from er_core.resolve.own_duplicates import duplicate_costs, refunds
 from er_core.resolve.same_if import ties
 
 _SURE = 4.0  # log odds that override an inferred limit on links, since few tables obey one exactly
@@ -119,9 +119,10 @@ def _dedupe(
     """The clusters, and which answers they disobey."""
     row, copies = np.arange(len(records.rows)), records.copies()
     scored, same = records.rows_of(pairs), records.rows_of(same)
-    by_table = (
-        (records.rows["table"].to_numpy(), duplicate_costs(records, pairs, logit)) if records.schema.names else None
-    )
+    by_table = None
+    if records.schema.names:
+        by_table = records.rows["table"].to_numpy(), (costs := duplicate_costs(records, pairs, logit))
+        logit = logit + refunds(records, pairs, costs, answers)
     ruled = ties(records, rules, answers.pairs[answers.label == 0])
     # A copy is tied to the row before it as well as to the first, in case a label keeps it from the first.
     edges = Pairs.of(

@@ -62,3 +62,10 @@ def test_no_cluster_has_two_rows_of_a_table_that_is_stated_to_have_no_duplicates
     frame = resolve(records, pairs, rng.normal(5, 3, len(pairs)), Answers()).frame
     assert frame["cluster"].unique_counts().max() > 2
     assert frame.filter(pl.col("id").str.starts_with("b:"))["cluster"].is_unique().all()
+
+
+def test_answers_that_lower_every_score_do_not_part_a_pair_that_has_no_rival():
+    edges = [edge for edge in ACROSS if not edge[0].endswith(":0")] + [("a:0", "b:0", -1.0)]
+    told = pl.DataFrame([(f"a:{n}", f"b:{n + 1}", 0, 1, "asked") for n in range(5, 10)], NO_LABELS.schema, orient="row")
+    assert not together(edges, "a:0", "b:0")
+    assert together(edges, "a:0", "b:0", to_answers(RECORDS, told))

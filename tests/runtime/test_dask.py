@@ -14,6 +14,7 @@ from er_core.read.tasks import save_task
 from er_core.runtime.dask import on_cluster
 from er_core.runtime.parallel import distribute
 from er_core.synthetic import Dedupe, Link, generate
+from er_core.synthetic.demo import three_systems
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -55,6 +56,15 @@ def test_links_are_identical_and_both_workers_take_a_share(er, cluster, tmp_path
     here, there = ((tmp_path / name / "results" / "links.csv").read_text() for name in ("here", "there"))
     assert here == there and len(here.splitlines()) > 1000
     assert min(done(cluster).values()) > 0 and not list((tmp_path / "storage").iterdir())
+
+
+def test_the_entities_of_several_tables_are_identical(er, cluster, tmp_path):
+    save_task(three_systems(2500), tmp_path)
+    link, before = ("link", *sorted((tmp_path / "sources").iterdir()), "-o"), sum(done(cluster).values())
+    er(*link, tmp_path / "here")
+    er(*link, tmp_path / "there", "--scheduler", cluster.address)
+    here, there = ((tmp_path / name / "results" / "entities.csv").read_text() for name in ("here", "there"))
+    assert here == there and sum(done(cluster).values()) > before
 
 
 def test_clusters_are_identical_when_a_worker_is_killed(er, cluster, until, tmp_path):
