@@ -273,3 +273,28 @@ def test_a_gate_names_the_table_that_has_shrunk_and_settings_need_a_refresh(er, 
         settings.read_text().replace("  crm:", "  _:").replace("  shop:", "  crm:").replace("  _:", "  shop:")
     )
     assert "`tables` in" in er("stage", "validate", status=2).err
+
+
+def test_a_table_that_shares_no_column_still_has_its_duplicates_found(systems):
+    crm, other = systems.frames["crm"], pl.DataFrame({"reading": ["1.5", "7.25", "3"]})
+    together = er_core.dedupe(crm, other).metrics["duplicates_in.table1"]
+    assert together >= 0.9 * er_core.dedupe(crm).metrics["duplicates"] > 0
+
+
+def test_the_model_that_mlflow_loads_takes_a_dict_of_tables(systems, result, tmp_path):
+    from er_core.project.tracking.pyfunc import SavedMatcher
+
+    result.save_model(tmp_path / "model")
+    options = {"task": "link", "tables": {name: {"id": None} for name in NAMES}}
+    (tmp_path / "options").write_text(json.dumps(options))
+    context = SimpleNamespace(artifacts={name: str(tmp_path / name) for name in ("model", "options")})
+    assert groups(SavedMatcher().predict(context, systems.frames)) == groups(result.entities)
+
+
+def test_postgresql_gets_every_tables_records(result, warehouse):
+    import psycopg
+
+    result.write_back("env:WAREHOUSE")
+    with psycopg.connect(warehouse) as database:
+        rows = database.execute('select "table", id, entity from er_entities').fetchall()
+    assert sorted(rows) == sorted(result.entities.select("table", "id", "entity").rows())

@@ -40,7 +40,7 @@ class Candidates:
 
 def shared_fields(schema: Schema) -> Ints:
     """The positions of the fields in which two records can be compared."""
-    return np.flatnonzero([field.shared for field in schema.fields])
+    return np.flatnonzero(schema.compared())
 
 
 def compare(records: Records, pairs: Pairs) -> Candidates:

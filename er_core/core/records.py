@@ -86,6 +86,12 @@ class Schema:
     duplicate_free: tuple[str, ...] = ()
     left_out: tuple[tuple[str, ...], ...] = ()
 
+    def compared(self) -> list[bool]:
+        """Which fields are compared: the shared ones and, among several tables, all those of one that shares few."""
+        shared = [field for field in self.fields if field.shared]
+        alone = [table for table in range(len(self.names)) if sum(bool(f.columns[table]) for f in shared) < 2]
+        return [field.shared or any(field.columns[table] for table in alone) for field in self.fields]
+
 
 @dataclass(frozen=True, eq=False)
 class Records:
