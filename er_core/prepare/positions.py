@@ -17,6 +17,7 @@ SPAN = 1 << 26  # more steps than 360 degrees have; its square is still exact in
 _DEGREES = r"([-+−]?[0-9]{1,3}(?:[.,][0-9]+)?)\s*°?\s*([NSEW])?"
 _POSITION = rf"^(?:POINT\s*)?[(\[]?\s*{_DEGREES}(?:\s*[,;/]\s*|\s+){_DEGREES}\s*[)\]]?$"
 _AXIS = r"^[-+−]?[0-9]{1,3}(?:[.,][0-9]+)?$"
+_THOUSANDS = r"^[-+−]?[0-9]{1,3}(?:\.[0-9]{3},|,[0-9]{3}\.)[0-9]+$"  # one number, such as 1.234,50
 _MOST = 0.9
 _SAMPLE = 500
 
@@ -37,7 +38,8 @@ def find_positions(
 
 def look_like_positions(values: pl.Series) -> bool:
     """Whether most are two numbers of degrees, with at least two decimals."""
-    if 2 * values.str.count_matches("[0-9][.,][0-9]{2}").eq(2).sum() <= len(values):
+    two_fractions = values.str.count_matches("[0-9][.,][0-9]{2}").eq(2) & ~values.str.contains(_THOUSANDS)
+    if 2 * two_fractions.sum() <= len(values):
         return False
     return bool(np.mean(~np.isnan(_degrees(values)).any(axis=1)) > _MOST)
 
