@@ -10,7 +10,7 @@ _ENOUGH = 3  # values that together say enough, whatever they are
 
 
 def say_too_little(text: pl.DataFrame) -> Bools:
-    """Which records repeat one value throughout, or are mostly blank and have no value that could single them out.
+    """Which records repeat one value where most do not, or are mostly blank with no value that could single them out.
 
     A value could if it has two words or a digit, and stands in a field whose values are mostly distinct.
     """
@@ -22,4 +22,5 @@ def say_too_little(text: pl.DataFrame) -> Bools:
         if 2 * sample.n_unique() > len(sample):
             little[which] = ~column.gather(which).str.contains("[ 0-9]").fill_null(False).to_numpy()
     repeats = text.select(pl.all_horizontal((pl.all() == pl.coalesce(pl.all())).fill_null(True))).to_series()
-    return little | (repeats.to_numpy() & (filled >= _ENOUGH))
+    repeats &= pl.Series(filled >= _ENOUGH)
+    return little | (repeats.to_numpy() & (2 * repeats.sum() < len(repeats)))

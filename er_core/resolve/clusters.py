@@ -31,7 +31,8 @@ def cluster(
     """The lowest node of each node's cluster. `size` is each node's part in a cluster's size.
 
     Edges are tried from the surest down, equal ones in the order given. One joins two clusters when the mean
-    probability of the edges between them is over a half, or when it is `MUST`, but never across a `NEVER`.
+    probability of the edges between them is over a half (down to a third for many edges), or when it is `MUST`, but
+    never across a `NEVER`.
     Where those edges are fewer than the clusters' sizes would lead one to expect, they must be surer.
     Nor may any two of their nodes break a rule, unless the edge is a `MUST` among the first `labelled`.
     `by_table` has each node's table and each table's cost: two clusters need more log odds for each that both have.

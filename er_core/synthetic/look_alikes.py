@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from er_core.synthetic.assemble import Part, parts_of
-from er_core.synthetic.domain import Column, Domain, Variation
+from er_core.synthetic.domain import Column, Domain, Facts, Variation, shifted
 from er_core.synthetic.domains import DOMAINS
 from er_core.synthetic.domains.companies import COMPANIES, TRADES, VENDORS
 from er_core.synthetic.domains.geography import ADDRESS, PHONE, POSTCODE, STREET, TOWN
+from er_core.synthetic.domains.payments import RECEIPTS
 from er_core.synthetic.domains.people import CONTACTS, FIRST, LAST, PEOPLE
 from er_core.synthetic.domains.premises import PREMISES, SLIPS
 from er_core.synthetic.domains.products import PRODUCTS
@@ -51,27 +52,29 @@ ROSTER = replace(
     },
 )
 
+
+def _dense_streets(draw: Draw) -> Facts:
+    facts = PREMISES.facts(draw)
+    road, way = facts["road"].str.replace(r" \S+$", ""), facts["road"].str.extract(r"(\S+)$")
+    return facts | {"road": road, "way": way, "house": draw.integers(1, draw.one((15, 25, 60)))}
+
+
 # An address in many columns, of which only the house number tells it from next door.
-NEIGHBOURS = replace(
-    PREMISES,
-    name="neighbours",
+NEIGHBOURS = Domain(
+    "neighbours",
+    _dense_streets,
     identity="house road",
-    facts=lambda draw: PREMISES.facts(draw) | {"house": draw.integers(1, draw.one((15, 25, 60)))},
     columns=(
         Column("number house", "{house}", CHOICE),
-        Column("street road", "{road_name}", SLIPS),
+        Column("street road", "{road}", SLIPS),
         Column("type way", "{way} | {way:short}", CHOICE),
         TOWN,
         POSTCODE,
-        Column("state region", "{region} | {region:clipped}", CHOICE),
+        Column("state region", "{region} | {region:clipped} | {region:acronym}", CHOICE),
     ),
     essential=3,
-    relatives=PREMISES.relatives[:1],
+    relatives=(Variation(1, "house road way town region postcode", {"house": shifted(1, 4)}),),
     changes=(),
-    details=lambda facts, draw: {
-        "road_name": facts["road"].str.replace(r" \S+$", ""),
-        "way": facts["road"].str.extract(r"(\S+)$"),
-    },
 )
 
 HOUSEHOLDS = replace(
@@ -121,7 +124,7 @@ def _roster(draw: Draw) -> list[Part]:
 
 
 def _reference_list(draw: Draw) -> list[Part]:
-    """Names alone, of which some are missing from a longer list that has their sister firms."""
+    """Names alone. Mostly, some are missing from a longer list that has their sister firms."""
     trades = draw.sized(draw.one((3, 6, 20))).pick(TRADES)
     name = Column("name", "{stem} {trade} | {stem} {trade} {legal:short} | {stem:upper} {trade:upper} {legal:upper}")
     firms = replace(
@@ -130,8 +133,16 @@ def _reference_list(draw: Draw) -> list[Part]:
         columns=(name, *SISTER_FIRMS.columns[1:]),
         facts=lambda draw: COMPANIES.facts(draw) | {"trade": draw.pick(trades, skew=0)},
     )
-    regime = Link(draw.one((0.5, 0.8, 0.9)), draw.one((1, 2, 5, 8)))
-    return [(values[:, :1], entity) for values, entity in _clean(firms, regime, draw.one((0.3, 0.6, 0.7)), draw)]
+    if draw.one((True, False, False)):
+        parts = _clean(firms, Dedupe(draw.one((0.03, 0.1, 0.3))), draw.one((0, 0.3)), draw)
+    else:
+        parts = _clean(firms, Link(draw.one((0.5, 0.8, 0.9)), draw.one((1, 2, 5, 8))), draw.one((0.3, 0.6, 0.7)), draw)
+    return [(values[:, :1], entity) for values, entity in parts]
+
+
+def _repeated_payments(draw: Draw) -> list[Part]:
+    regime = Dedupe(draw.one((0, 0, 0.05, 0.2)))
+    return _clean(RECEIPTS, regime, draw.one((0.03, 0.1, 0.3)), draw.sized(draw.n // draw.one((1, 5))))
 
 
 def _next_door(draw: Draw) -> list[Part]:
@@ -174,4 +185,9 @@ def _clean(domain: Domain, regime: Regime, relatives: float, draw: Draw) -> list
     return list(recorded(domain, tables, members, draw.one((0.001, 0.005, 0.02, 0.05)), relatives, draw))
 
 
-_KINDS = (*[_stand_ins] * 5, *[_roster, _relatives, _few_duplicates, _reference_list, _next_door] * 3, _excerpts)
+_KINDS = (
+    *[_stand_ins] * 5,
+    *[_roster, _relatives, _few_duplicates, _reference_list, _next_door] * 3,
+    _repeated_payments,
+    _excerpts,
+)

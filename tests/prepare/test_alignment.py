@@ -54,8 +54,14 @@ def test_names_in_different_styles_are_aligned_unless_other_names_are():
 
 def test_numbers_that_share_no_value_are_aligned_by_their_size():
     random = np.random.default_rng(0)
+    left, right = ({"x": random.uniform(430, 470, 60), "y": random.uniform(710, 790, 60)} for _ in range(2))
+    assert paired(left, {"a": right["y"], "b": right["x"]}) == pairs(("x", "b"), ("y", "a"))
+
+
+def test_two_coordinates_are_one_field_in_either_order():
+    random = np.random.default_rng(0)
     left, right = ({"lat": random.uniform(43, 47, 60), "lon": random.uniform(71, 79, 60)} for _ in range(2))
-    assert paired(left, {"a": right["lon"], "b": right["lat"]}) == pairs(("lat", "b"), ("lon", "a"))
+    assert paired(left, {"a": right["lon"], "b": right["lat"]}) == {(("lat", "lon"), ("b", "a"))}
 
 
 @pytest.mark.parametrize("column", ["email", "last_name", "street", "telephone", "account_holder", "invoice_email"])

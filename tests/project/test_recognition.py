@@ -231,7 +231,7 @@ def test_nothing_that_goes_into_git_holds_a_hash_of_a_cell_or_a_row(er, register
 def test_labels_of_the_first_format_lose_their_hashes_and_follow_records_that_are_edited(er, tmp_path, night_before):
     old, left = shutil.copytree(FIRST, tmp_path / "old"), text(FIRST / "left.csv")
     assert hashes_in([old / "data/labels.csv"], left)
-    link = "link", old / "left.csv", old / "right.csv", "-o", old
+    link = "link", old / "left.csv", old / "right.csv", "-o", old, "--model", FIRST  # so that no link changes
     if night_before:
         er(*link)
     phone = pl.when(pl.col("id").is_in(["1", "2"])).then(pl.lit("0100 000 0") + pl.col("id")).otherwise("phone")

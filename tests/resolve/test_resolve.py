@@ -29,7 +29,7 @@ def test_one_strong_edge_does_not_join_two_cliques():
 def test_a_record_joins_a_cluster_by_the_mean_of_its_edges():
     edges = pairs_of((0, 1), (0, 2), (1, 2))
     assert cluster(np.ones(3), edges, np.array([5.0, 2.0, -1.0])).tolist() == [0, 0, 0]
-    assert cluster(np.ones(3), edges, np.array([5.0, 1.0, -2.0])).tolist() == [0, 0, 2]
+    assert cluster(np.ones(3), edges, np.array([5.0, 0.5, -2.0])).tolist() == [0, 0, 2]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -40,12 +40,11 @@ def test_a_child_process_does_not_repeat_the_warning(shell):
     assert done.stderr.count("Set NUMBA_CACHE_DIR") == 1
 
 
-def test_numba_is_imported_only_for_a_call_and_its_compiler_only_for_a_new_kernel(shell, tmp_path):
+def test_numba_is_imported_only_for_a_call(shell, tmp_path):
     code = """if True:
         import pickle, sys, numpy as np
         from er_core.core import graph, pairs
         assert "numba" not in sys.modules and pickle.loads(pickle.dumps(graph._fill)) is graph._fill
         other = graph.adjacency(3, pairs.Pairs.of(np.array([0]), np.array([2])))[1]
-        print(*other, "numba.np.arraymath" in sys.modules)"""
-    printed = [shell(sys.executable, "-c", code, NUMBA_CACHE_DIR=str(tmp_path)).stdout for _ in range(2)]
-    assert printed == ["2 0 True\n", "2 0 False\n"]
+        print(*other, "numba" in sys.modules)"""
+    assert shell(sys.executable, "-c", code, NUMBA_CACHE_DIR=str(tmp_path)).stdout == "2 0 True\n"

@@ -189,4 +189,4 @@ def _is_one_sided(logit: Floats, label: Ints) -> bool:
     or that the scores are far off.
     """
     surprises = int(np.sum(np.where(label == 1, -logit, logit) > _SURPRISING))
-    return len(np.unique(label)) < 2 and surprises < max(_FEWEST_SURPRISES, len(label) / 3)
+    return len(np.unique(label)) < 2 and surprises < max(_FEWEST_SURPRISES, len(label) / 2)

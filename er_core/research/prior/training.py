@@ -20,7 +20,8 @@ from er_core.synthetic.generator import FAMILY as GENERATED
 
 _PASSES, _HIDDEN, _EPOCHS, _BATCH = 3, (64, 32), 5, 1024
 _GENERATED_SHARE = 0.5
-_WRONG = 0.03  # the share of labels that are taken to be mistakes, as public truths have
+_UNSEEN = 1.8  # a real match's further weight, since the networks find too few in a family that they have not seen
+_WRONG, _WRONG_IF_GENERATED = 0.03, 0.001  # the share of labels that are taken to be mistakes, as public truths have
 # In standard deviations of each input. Those that describe the whole task get more, or they would only name it.
 _NOISE, _TASK_NOISE = 0.3, 0.6
 _SIZE = ("smallness", "largeness", "linking")
@@ -32,10 +33,11 @@ class _Sample(NamedTuple):
     inputs: Floats
     labels: Floats
     weights: Floats
+    wrong: Floats
 
 
 @one_blas_thread()
-def train(examples: Sequence[Example], pairs: int = 1_500_000, seed: int = 0) -> Prior:
+def train(examples: Sequence[Example], pairs: int = 1_000_000, seed: int = 0) -> Prior:
     """A prior from about `pairs` candidates for each pass.
 
     A later pass has to mend the mistakes made on tables that the earlier ones never saw. So it is given the scores of
@@ -76,13 +78,13 @@ def _bias(target: Target, first: bool, random: np.random.Generator) -> Floats:
 
 def _stake(example: Example) -> float:
     """A wrong link costs F1 in proportion to how few true ones there are, and a task with none still counts."""
-    return float(example.is_match.sum() + 0.04 * example.target.count + 1)
+    return float(example.is_match.sum() + 0.06 * example.target.count + 1)
 
 
 def _shares(examples: Sequence[Example]) -> Floats:
     """Each real family counts the same, however many tasks it has. Within one, a larger task counts a little more."""
     names, family = np.unique([example.family for example in examples], return_inverse=True)
-    shares = np.array([example.target.count**0.33 for example in examples])
+    shares = np.array([example.emphasis * example.target.count**0.33 for example in examples])
     of_family = np.where(names == GENERATED, _GENERATED_SHARE, (1 - _GENERATED_SHARE) / max(len(names) - 1, 1))
     return shares * (of_family / of_family.sum() / np.bincount(family, shares))[family]
 
@@ -96,18 +98,22 @@ def _draw(
     # A small task's pairs are drawn several times, so that none weighs enough to throw a step.
     times = np.minimum(interest * share * pairs / (interest.sum() + 1e-9), 24)
     which = np.repeat(np.arange(len(times)), (times + random.random(len(times))).astype(np.int64))
-    weight = share / _stake(example) / times[which] * np.where(is_match[which], MATCH_WEIGHT, 1)
+    generated = example.family == GENERATED
+    of_class = np.where(is_match[which], MATCH_WEIGHT * (1 if generated else _UNSEEN), example.emphasis**1.5)
+    weight = share / _stake(example) / times[which] * of_class
     kept = [at for at, name in enumerate(view.features) if not name.endswith(_FEEDBACK)]
-    return _Sample(inputs_of(view, which).take(kept, 1), is_match[which].astype(np.float32), weight.astype(np.float32))
+    wrong = np.full(len(which), _WRONG_IF_GENERATED if generated else _WRONG)
+    labels, weight, wrong = (each.astype(np.float32) for each in (is_match[which], weight, wrong))
+    return _Sample(inputs_of(view, which).take(kept, 1), labels, weight, wrong)
 
 
 def _fit(samples: Sequence[_Sample], offered: tuple[str, ...]) -> Network:
-    inputs, labels, weights = (np.concatenate(part) for part in zip(*samples, strict=True))
+    inputs, labels, weights, wrong = (np.concatenate(part) for part in zip(*samples, strict=True))
     features = tuple(name for name in offered if not name.endswith(_FEEDBACK))
     mean, deviation = inputs[::7].mean(0), inputs[::7].std(0) + np.float32(0.05)
     inputs -= mean
     inputs /= deviation
-    x, sign, w = (torch.from_numpy(a) for a in (inputs, 2 * labels - 1, weights / weights.mean()))
+    x, sign, w, floor = (torch.from_numpy(a) for a in (inputs, 2 * labels - 1, weights / weights.mean(), wrong))
     layers = [torch.nn.Linear(*shape) for shape in pairwise((x.shape[1], *_HIDDEN, 1))]
     model = torch.nn.Sequential(*(part for layer in layers for part in (layer, torch.nn.ReLU())))[:-1]
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.1, fused=True)
@@ -121,7 +127,7 @@ def _fit(samples: Sequence[_Sample], offered: tuple[str, ...]) -> Network:
             at = int(torch.randint(15 * _BATCH, ()))
             guess = model(x.index_select(0, batch).add_(noise[at : at + len(batch)]))[:, 0]
             optimiser.zero_grad()
-            (-(torch.log(_WRONG + torch.sigmoid(guess * sign[batch])) * w[batch]).mean()).backward()
+            (-(torch.log(floor[batch] + torch.sigmoid(guess * sign[batch])) * w[batch]).mean()).backward()
             optimiser.step()
             schedule.step()
     matrices = [layer.weight.detach().numpy().T.copy() for layer in layers]

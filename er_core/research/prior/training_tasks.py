@@ -1,7 +1,7 @@
 """What the prior learns from: real sets, random variants of them, and generated tasks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
@@ -39,11 +39,12 @@ _VARIANTS_SHARE = 1 / 14  # of a family, for each generated task
 
 @dataclass(frozen=True)
 class Example:
-    """A task's candidates, and which of them are matches."""
+    """A task's candidates, and which of them are matches. With `emphasis` it counts more, its non-matches most."""
 
     family: str
     target: Target
     is_match: Bools
+    emphasis: float = 1
 
 
 def real_examples(sets: Sequence[LabelledSet], generated: int) -> Iterator[Example]:
@@ -79,7 +80,8 @@ def generated_examples(count: int) -> Iterator[Example]:
 def look_alike_examples(count: int) -> Iterator[Example]:
     rng = np.random.default_rng(1)
     for rows in track(rng.choice(_GENERATED_SIZES[:3], count), "Look-alikes"):
-        yield from _of(GENERATED, parts := look_alikes(rows, rng), rng)
+        for example in _of(GENERATED, parts := look_alikes(rows, rng), rng):
+            yield replace(example, emphasis=2)
         yield from _of(GENERATED, _strangers(parts, rng), rng)
 
 
