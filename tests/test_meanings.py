@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 import er_core
 from er_core.synthetic.words import english, names
@@ -111,10 +112,10 @@ def test_a_column_that_varies_within_an_entity_does_not_split_it(pick):
 
 
 def test_legal_forms_articles_and_ampersands_are_no_difference(pick):
-    others = [
-        (name, f"{name} {trade}")
-        for name, trade in zip(pick(SURNAMES, 40), pick(["Books", "Press", "Ltd"], 40, True), strict=True)
-    ]
+    drawn = pick(SURNAMES, 40)  # of which Bates might be a slip for Coates, so such names are left out
+    unlike = [name for name in drawn if sum(Levenshtein.distance(name, other) < 3 for other in drawn) == 1]
+    trades = pick(["Books", "Press", "Ltd"], len(unlike), True)
+    others = [(name, f"{name} {trade}") for name, trade in zip(unlike, trades, strict=True)]
     same = [
         ("Quarrell & Finch", "Quarrell and Finch"),
         ("The Ostley Press", "Ostley Press, The"),

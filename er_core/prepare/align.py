@@ -13,6 +13,7 @@ from er_core.core.records import Synonyms
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column
 from er_core.prepare.profiles import Profile, likeness, word_overlap
+from er_core.prepare.shared_codes import with_same_codes
 
 _ENOUGH = 0.22  # the least score of a pair of columns
 _SAME_NAME, _NAME_INSIDE = 0.6, 0.15  # what names add to it
@@ -57,6 +58,13 @@ def align(
             is_ignored = np.array([name in ignored for name in names[side]])
             _replace_ignored(found, side, scores.T if side else scores, is_ignored, spare_here)
         groups += found
+        unpaired = (
+            {at: table[own[at]] for at in spare_here if profile[at].form == "text" and own[at] not in ignored}
+            for table, own, profile, spare_here in zip(
+                [left, right][turn], names, profiles, _spare(profiles, groups), strict=True
+            )
+        )
+        groups += [[[one], [other]] for one, other in with_same_codes(*unpaired)]
     if guess:
         groups += guess_names(profiles, groups)
     spare = _spare(profiles, groups)

@@ -22,12 +22,10 @@ from er_core.prepare.align import (
 from er_core.prepare.choices import Group
 from er_core.prepare.columns import Column, merged
 from er_core.prepare.profiles import Profile, likeness
+from er_core.prepare.shared_codes import codes_in, enough_in_common, sampled_codes
 
 _EXAMPLES = 3  # tables whose columns stand for a field, so that a turn costs the same however many came before
 _NAMESAKE = 2.0  # outranks any score of values
-_CODE_END, _SHORTEST_CODE = 9, 5  # the characters of a code that are compared: a phone number may have a prefix
-_SAME_CODES, _FEWEST_CODES = 0.05, 5  # the share and number of its codes that a column has in common with its partner
-_SAMPLE = 2000
 _ALL_OF_IT = 0.85
 
 Columns = Mapping[str, Column]
@@ -139,8 +137,8 @@ class _Aligner:
 
         If the table has that field already, the other column must be a part of it, as a postcode is of an address.
         """
-        codes = _codes_in(self.tables[number][name].sample(_SAMPLE))
-        most, partner = max(_FEWEST_CODES, _SAME_CODES * len(codes)) - 1, None
+        codes = sampled_codes(self.tables[number][name])
+        most, partner = enough_in_common(len(codes)) - 1, None
         for each in self.fields if len(codes) > most else ():
             for other in [] if each.given and (number in each.columns or len(each.columns) == 1) else each.examples:
                 if other != number and (number not in each.columns or len(each.columns[other]) > 1):
@@ -151,7 +149,7 @@ class _Aligner:
 
     def _all_codes(self, number: int, name: str) -> pl.Series:
         if (number, name) not in self._codes:
-            self._codes[number, name] = _codes_in(self.tables[number][name].values)
+            self._codes[number, name] = codes_in(self.tables[number][name].values)
         return self._codes[number, name]
 
 
@@ -161,10 +159,3 @@ def _needed_parts(group: Members, profiles: Profiles, scores: Floats) -> Members
     lengths = profiles[0][one].length, profiles[1][other].length
     part, whole = lengths if len(group[0]) > 1 else lengths[::-1]
     return [[one], [other]] if part >= _ALL_OF_IT * whole else group
-
-
-def _codes_in(values: pl.Series) -> pl.Series:
-    """The ends of the distinct short values that have a digit, without spaces, marks or case."""
-    short = values.filter((values.str.len_bytes() <= 24) & values.str.contains("[0-9]"))
-    codes = short.str.replace_all(r"[\W_]", "").str.to_lowercase().str.tail(_CODE_END)
-    return codes.filter(codes.str.len_chars() >= _SHORTEST_CODE).unique()

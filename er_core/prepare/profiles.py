@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from anyascii import anyascii
 
-from er_core.core.arrays import Floats
+from er_core.core.arrays import Bools, Floats
 from er_core.core.records import Synonyms
 from er_core.prepare.columns import Column
 from er_core.prepare.kinds import detect
@@ -22,6 +22,7 @@ _LONGEST = 300  # characters of a value that are read
 _FORMS = {"email": r"^[^@\s]+@[^@\s]+$", "url": r"(?i)^(?:https?://|www\.)\S+$"}
 _NOT_LATIN = r"[\p{L}--\p{Latin}]"
 _WORDS, _VALUES, _WORD_SHAPES, _CODE_SHAPES = 0.75, 0.25, 0.1, 0.35  # the weight of each in the likeness
+_FEWEST_DATES, _YEAR, _ALWAYS = 10, 365, 1e9
 _ONE_WORD = 0.15  # the most of a column that one word counts for, so that `1` is not like `1000:1`
 
 
@@ -31,7 +32,7 @@ class Profile:
 
     `form` is `date`, `email`, `url`, `number` or `text`. `magnitudes` counts numbers by their first two digits.
     `letters` is the length of the distinct values together if they are text and mostly letters, and otherwise 0.
-    `latin` says whether most values are written in the Latin script.
+    `latin` says whether most values are written in the Latin script. `period` has the first and last day of most dates.
     """
 
     texts: list[str]
@@ -42,6 +43,7 @@ class Profile:
     magnitudes: Counter[str]
     letters: int
     latin: bool
+    period: tuple[float, float]
 
     @property
     def like_names(self) -> bool:
@@ -65,6 +67,8 @@ class Profile:
         form, values = next(forms, kind), Counter(texts)
         distinct = "".join(values)
         letters = form == "text" and 4 * len(re.findall(r"\d", distinct)) < len(distinct)
+        days = numbers[~np.isnan(numbers)] if kind == "date" else numbers[:0]
+        first, last = np.quantile(days, [0.05, 0.95]) if len(days) >= _FEWEST_DATES else (-_ALWAYS, _ALWAYS)
         return cls(
             texts,
             form,
@@ -74,6 +78,7 @@ class Profile:
             Counter(map("{:.1e}".format, numbers[~np.isnan(numbers)].tolist() if kind == "number" else ())),
             len(distinct) if letters else 0,
             2 * sample.str.contains(_NOT_LATIN).sum() <= len(sample),
+            (first - _YEAR, last + _YEAR),
         )
 
 
@@ -96,7 +101,14 @@ def likeness(left: Sequence[Profile], right: Sequence[Profile]) -> Floats:
     scores += _WORD_SHAPES * shapes(False)
     scores += _CODE_SHAPES * np.maximum(shapes(True), overlaps(lambda p: _shares(p.magnitudes))) ** 2
     forms = ([p.form if p.form in ("date", *_FORMS) else "" for p in profiles] for profiles in (left, right))
-    return scores * np.equal.outer(*map(np.array, forms))
+    return scores * np.equal.outer(*map(np.array, forms)) * _same_period(left, right)
+
+
+def _same_period(left: Sequence[Profile], right: Sequence[Profile]) -> Bools:
+    """Whether most of the shorter period lies in the longer. All dates look alike, but births are not sign-ups."""
+    (start, end), (other_start, other_end) = (np.reshape([p.period for p in own], (-1, 2)).T for own in (left, right))
+    shared = np.minimum.outer(end, other_end) - np.maximum.outer(start, other_start)
+    return 2 * shared > np.minimum.outer(end - start, other_end - other_start)
 
 
 def word_overlap(one: Counter[str], other: Counter[str]) -> float:

@@ -140,3 +140,26 @@ def test_only_gives_the_result_of_a_table_with_just_those_columns(er, sample, tm
 def test_a_mistake_in_only_is_refused(sample, options, message):
     with pytest.raises(er_core.UserError, match=message):
         paired(*sample, **options)
+
+
+def test_dates_of_different_periods_are_not_partners():
+    random = np.random.default_rng(0)
+
+    def dates(first, days):
+        return (np.datetime64(first) + random.integers(days, size=80)).astype(str)
+
+    names = [f"{ENGLISH[n % 6]} {n}" for n in range(80)]
+    left = {"name": names, "dob": dates("1950-01-01", 19_000)}
+    assert paired(left, {"who": names, "signup": dates("2020-01-01", 1500)}) == pairs(("name", "who"))
+    assert paired(left, {"who": names, "born": dates("1970-01-01", 4000)}) == pairs(("name", "who"), ("dob", "born"))
+
+
+def test_codes_that_are_spaced_otherwise_are_partners():
+    numbers, names = range(7_450_100_000, 7_450_900_000, 10_007), [f"{ENGLISH[n % 6]} {n}" for n in range(80)]
+    left = {"name": names, "phone": [f"0{n}" for n in numbers], "postcode": [f"BA{n} {n % 9}EN" for n in range(80)]}
+    right = {
+        "who": names,
+        "tel": [f"+44 {n // 10**6} {n % 10**6}" for n in numbers],
+        "zip": [code.replace(" ", "").lower() for code in left["postcode"]],
+    }
+    assert paired(left, right) == pairs(("name", "who"), ("phone", "tel"), ("postcode", "zip"))

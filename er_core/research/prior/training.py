@@ -20,7 +20,6 @@ from er_core.synthetic.generator import FAMILY as GENERATED
 
 _PASSES, _HIDDEN, _EPOCHS, _BATCH = 3, (64, 32), 5, 1024
 _GENERATED_SHARE = 0.5
-_UNSEEN = 1.8  # a real match's further weight, since the networks find too few in a family that they have not seen
 _WRONG, _WRONG_IF_GENERATED = 0.03, 0.001  # the share of labels that are taken to be mistakes, as public truths have
 # In standard deviations of each input. Those that describe the whole task get more, or they would only name it.
 _NOISE, _TASK_NOISE = 0.3, 0.6
@@ -78,7 +77,7 @@ def _bias(target: Target, first: bool, random: np.random.Generator) -> Floats:
 
 def _stake(example: Example) -> float:
     """A wrong link costs F1 in proportion to how few true ones there are, and a task with none still counts."""
-    return float(example.is_match.sum() + 0.06 * example.target.count + 1)
+    return float(example.is_match.sum() + 0.05 * example.target.count + 1)
 
 
 def _shares(examples: Sequence[Example]) -> Floats:
@@ -98,11 +97,10 @@ def _draw(
     # A small task's pairs are drawn several times, so that none weighs enough to throw a step.
     times = np.minimum(interest * share * pairs / (interest.sum() + 1e-9), 24)
     which = np.repeat(np.arange(len(times)), (times + random.random(len(times))).astype(np.int64))
-    generated = example.family == GENERATED
-    of_class = np.where(is_match[which], MATCH_WEIGHT * (1 if generated else _UNSEEN), example.emphasis**1.5)
+    of_class = np.where(is_match[which], MATCH_WEIGHT, example.emphasis**1.5)
     weight = share / _stake(example) / times[which] * of_class
     kept = [at for at, name in enumerate(view.features) if not name.endswith(_FEEDBACK)]
-    wrong = np.full(len(which), _WRONG_IF_GENERATED if generated else _WRONG)
+    wrong = np.full(len(which), _WRONG_IF_GENERATED if example.family == GENERATED else _WRONG)
     labels, weight, wrong = (each.astype(np.float32) for each in (is_match[which], weight, wrong))
     return _Sample(inputs_of(view, which).take(kept, 1), labels, weight, wrong)
 
