@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_training_options(parser)
     add("-o", "--output", metavar="DIR", type=Path, help="where to write it (default: over the package's own)")
+    add("--seed", metavar="S", type=int, default=0, help="of the training (default: 0)")
     add("--cache", metavar="DIR", type=Path, default=Path("bench"), help="shared with `er bench` (default: bench)")
 
 
@@ -26,6 +27,6 @@ def run(args: Namespace) -> None:
     from er_core.runtime import store
 
     require({"deep": "Training the prior"})
-    prior = Priors(sets_in(args.data), args.cache, args.generated).without(None)
+    prior = Priors(sets_in(args.data), args.cache, args.generated, seed=args.seed).without(None)
     store.save(prior, args.output or SHIPPED)
     print(f"A prior that learned from {', '.join(prior.families)} is in {args.output or SHIPPED}.")

@@ -23,7 +23,10 @@ T = TypeVar("T")
 
 _BEHIND_EXAMPLES = ("prepare", "synthetic", "block", "compare", "research/prior/training_tasks.py")
 _BEHIND_PRIORS = (
-    *(f"match/similarity/{name}.py" for name in ("context", "drop_rates", "match_weights", "perceptron", "passes")),
+    *(
+        f"match/similarity/{name}.py"
+        for name in ("context", "drop_rates", "match_weights", "perceptron", "passes", "prior")
+    ),
     "research/prior/training.py",
 )
 
@@ -34,14 +37,17 @@ class Priors:
     The families are dealt into `folds` in the order of their names, and a family is left out with the rest of its fold.
     """
 
-    def __init__(self, sets: Sequence[LabelledSet], folder: Path, generated: int, folds: int = 1) -> None:
+    def __init__(
+        self, sets: Sequence[LabelledSet], folder: Path, generated: int, folds: int = 1, seed: int = 0
+    ) -> None:
+        self._seed = seed
         self._sets, self._folder, self._generated = sorted(sets, key=lambda each: each.task.family), folder, generated
         families = sorted({each.task.family for each in sets} - {GENERATED})
         self._folds = [tuple(families[start::folds]) for start in range(folds)]
         self._of_examples = digest_text(
             repr(([digest(each.folder) for each in sets], generated, _code(_BEHIND_EXAMPLES)))
         )
-        self._of_priors = digest_text(self._of_examples + _code(_BEHIND_PRIORS))
+        self._of_priors = digest_text(self._of_examples + _code(_BEHIND_PRIORS) + str(seed))
 
     def without(self, family: str | None) -> Prior:
         """A prior that has not seen this family or, with None, the one that has seen all."""
@@ -51,7 +57,7 @@ class Priors:
             from er_core.research.prior.training import train
 
             log.info("Training the prior%s", f" without {', '.join(left_out)}" if left_out else "")
-            return train([example for example in self._examples if example.family not in left_out])
+            return train([example for example in self._examples if example.family not in left_out], seed=self._seed)
 
         return _kept(Prior, self._place(left_out), self._of_priors + repr(left_out), make)
 

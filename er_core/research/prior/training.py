@@ -36,7 +36,7 @@ class _Sample(NamedTuple):
 
 
 @one_blas_thread()
-def train(examples: Sequence[Example], pairs: int = 1_000_000, seed: int = 1) -> Prior:
+def train(examples: Sequence[Example], pairs: int = 1_000_000, seed: int = 0) -> Prior:
     """A prior from about `pairs` candidates for each pass.
 
     A later pass has to mend the mistakes made on tables that the earlier ones never saw. So it is given the scores of
