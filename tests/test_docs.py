@@ -76,7 +76,7 @@ def origins(project):
 
 
 def test_the_readme(follow, demo, tmp_path):
-    for name in ("shop.csv", "customers.csv"):
+    for name in ("shop.csv", "customers.csv", "new.csv", "crm.csv", "billing.csv", "web.csv"):
         shutil.copy(demo / "tableA.csv", tmp_path / name)
     read_frame(demo / "tableB.csv").write_excel(tmp_path / "supplier.xlsx")
     assert len(follow("README.md")["links"])

@@ -105,7 +105,7 @@ class _Cells:
     def dates(self, by_day: bool) -> tuple[pl.Series, pl.Series]:
         """As `numbers`. Each has its time of day as it is written, unless `by_day`."""
         filled, days = self._read("date")
-        days = days.fill_null(self._text().str.head(10).str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64))
+        days = days.floor().fill_null(self._text().str.head(10).str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64))
         parts = self._text().str.extract_groups(_TIME).struct.unnest()
         hour, minute, second = (parts[unit].cast(pl.Float64, strict=False) for unit in ("hour", "minute", "second"))
         hour = (hour % 12 + 12 * (parts["half"].str.to_lowercase() == "p").cast(pl.Float64)).fill_null(hour)

@@ -142,7 +142,8 @@ def test_retention_takes_a_deleted_records_values_out_of_the_cache(shell, projec
     theirs.write_text("an old version of something else")
     [before], params = cached_ids(), open_settings(Project(project)).params
     read_frame(params.tables["right"].path).head(-1).write_csv(tmp_path / "fewer.csv")
-    settings = change_settings(Project(project), {"tables.right.path": str(tmp_path / "fewer.csv")})
+    paths = {"tables.left.path": params.tables["left"].path, "tables.right.path": str(tmp_path / "fewer.csv")}
+    settings = change_settings(Project(project), paths)
     with refreshed(Project(project), settings):
         reproduce(shell, project, "validate")
     monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / "site"))

@@ -34,7 +34,8 @@ def test_in_a_dense_domain_even_strangers_are_alike(domain):
 
 @pytest.mark.parametrize("domain", sorted(DOMAINS.keys() - DENSE))
 def test_the_truth_can_be_told_from_the_values(domain):
-    cosine, match = likeness(generate(domain, 400, regime=Link(overlap=1), shape="full"))
+    relatives = 0 if domain == "receipts" else 0.2  # a refund differs by a sign, which has no trigram
+    cosine, match = likeness(generate(domain, 400, regime=Link(overlap=1), shape="full", relatives=relatives))
     assert match[np.arange(len(match)), cosine.argmax(axis=1)].mean() > 0.85
 
 

@@ -15,6 +15,7 @@ from er_core.match.similarity.prior import Prior
 from er_core.runtime.kernels import one_blas_thread
 
 _LIKELY = 0.01
+_SHARPENING = 1.5  # the first pass gives every pair some chance, which the later ones take away
 
 
 def find_candidates(records: Records, prior: Prior, neighbours: int = 10, among: Ints | None = None) -> Pairs:
@@ -23,7 +24,8 @@ def find_candidates(records: Records, prior: Prior, neighbours: int = 10, among:
     def scorer(pairs: Pairs) -> Floats:
         logit = score(Target.of(records, compare(records, pairs)), prior.networks[0])
         # The first pass may be far too shy of these tables, so its best pairs count as matches whatever their scores.
-        return logit + max(0.0, -float(np.quantile(logit, 1 - _LIKELY))) if len(logit) else logit
+        shift = max(0.0, -float(np.quantile(logit, 1 - _LIKELY))) if len(logit) else 0.0
+        return _SHARPENING * (logit + shift)
 
     return block(records, neighbours, scorer, among)
 
