@@ -143,7 +143,8 @@ def test_adding_a_table_keeps_labels_and_entity_ids(er, systems, tmp_path, comma
     )
     er(command, *systems.files, "-o", project)
     after = read(project / "results/tables/crm.csv")
-    assert (before["entity"] == after["entity"]).mean() > 0.9
+    # Where two entities become one, only one id can stay.
+    assert after.filter(after["entity"] == before["entity"])["entity"].n_unique() > 0.95 * after["entity"].n_unique()
     assert labelled(project) == [set(pair)]
     assert read(project / "data/labels.csv").select("left_table", "right_table").rows() == [("crm", other)]
     assert sorted(folder.name for folder in (project / "data/tables").iterdir()) == sorted(NAMES)

@@ -1,25 +1,34 @@
 """Each field's part in a pair's score, found by scoring the task again with fields blank in that pair."""
 
 from dataclasses import replace
+from functools import cache
+from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 
 from er_core.compare import compare, shared_fields
-from er_core.core.arrays import Ints
 from er_core.core.pairs import Pairs
 from er_core.core.records import Records
 from er_core.match.similarity.model import Model
 from er_core.match.similarity.scoring import apply
 
+_FEW = 4  # fields, of which every subset can be scored
+
 
 def parts_by_blanking(records: Records, candidates: Pairs, model: Model, pair: Pairs) -> dict[str, float]:
-    """The mean of what a field adds to all the others, and to none: fields repeat one another, so the first is small.
+    """Each field's Shapley value: the mean of what it adds to any number of the others.
 
-    It costs two passes over the candidates for each field, and needs no statistics of the task.
+    With many fields, only what it adds to none and to all is counted. That costs two passes over the candidates for
+    each field, and needs no statistics of the task.
     """
     pairs, ends = Pairs.union(candidates.keys, pair.keys), np.append(pair.left, pair.right)
 
-    def without(fields: Ints) -> float:
+    shared = shared_fields(records.schema)
+
+    @cache
+    def with_only(kept: frozenset[int]) -> float:
+        fields = np.setdiff1d(shared, list(kept))
         numbers = records.numbers.copy()
         numbers[np.ix_(ends, fields)] = np.nan
         text = records.text.with_columns(
@@ -28,11 +37,12 @@ def parts_by_blanking(records: Records, candidates: Pairs, model: Model, pair: P
         blanked = replace(records, text=text, numbers=numbers)
         return float(apply(blanked, compare(blanked, pairs), model).logit[pairs.find(pair)[0]])
 
-    shared = shared_fields(records.schema)
     parts = {records.schema.fields[at].name: 0.0 for at in shared}
-    filled = shared[[not records.text[name].gather(ends).has_nulls() for name in parts]]
-    whole, nothing = without(shared[:0]), without(shared)
+    filled = frozenset(shared[[not records.text[name].gather(ends).has_nulls() for name in parts]].tolist())
+    half_blank = frozenset(shared.tolist()) - filled
+    sizes = range(len(filled)) if len(filled) <= _FEW else (0, len(filled) - 1)
     for at in filled:
-        last, first = whole - without(shared[shared == at]), without(shared[shared != at]) - nothing
-        parts[records.schema.fields[at].name] = (last + first) / 2
+        by_size = [[half_blank.union(each) for each in combinations(filled - {at}, size)] for size in sizes]
+        gains = (fmean(with_only(others | {at}) - with_only(others) for others in each) for each in by_size)
+        parts[records.schema.fields[at].name] = fmean(gains)
     return parts
