@@ -117,20 +117,20 @@ def test_a_linked_project_is_searched_in_both_tables_under_the_names_of_either(o
 
 
 def test_several_tables_take_records_under_the_names_of_each(tmp_path):
-    task = three_systems(600)
+    task = three_systems(3000)
     frames = {table.short_name: table.values.with_columns(id=table.ids) for table in task.tables}
     frames = {name: frame.sample(fraction=1, shuffle=True, seed=0) for name, frame in frames.items()}
-    er_core.dedupe({name: frame[20:] for name, frame in frames.items()}, must_agree=["plan"]).save(tmp_path)
+    er_core.dedupe({name: frame[100:] for name, frame in frames.items()}, must_agree=["plan"]).save(tmp_path)
     project = er_core.open_project(tmp_path)
     whole = er_core.dedupe(frames, must_agree=["plan"]).entities
     entity = {(table, id): own for table, id, own in whole["table", "id", "entity"].rows()}
     agreeing = []
     for name, frame in frames.items():
-        known = {own for (table, id), own in entity.items() if id not in frames[table]["id"][:20]}
-        for id, found in zip(frame["id"], project.lookup_many(frame[:20].to_dicts()), strict=False):
+        known = {own for (table, id), own in entity.items() if id not in frames[table]["id"][:100]}
+        for id, found in zip(frame["id"], project.lookup_many(frame[:100].to_dicts()), strict=False):
             own = entity[name, id]
             agreeing.append(entity[found[0].table, found[0].id] == own if found else own not in known)
-    assert sum(agreeing) >= 57
+    assert sum(agreeing) >= 0.95 * len(agreeing) == 285
     row = frames["billing"].drop_nulls().row(-1, named=True)
     assert project.lookup(row)[0].id == row["id"] and project.lookup(row | {"plan": "Another"}) == []
 
