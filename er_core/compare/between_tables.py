@@ -1,7 +1,5 @@
 """A field's worth by pair of tables. Two systems may mean different things by one column, or use different units."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from er_core.compare.aggregates import roles
@@ -34,7 +32,7 @@ def without_false_differences(records: Records, candidates: Candidates) -> Candi
         which = np.flatnonzero(way == number)
         own = candidates.of_fields[which][:, ways[number]]
         which = which[((own[..., FIELD.edit] > 0) & ~_agree(own)).any(axis=1)]
-        fresh = compare(_blanked(records, shared[ways[number]]), pairs[which])
+        fresh = compare(records.blanked(shared[ways[number]]), pairs[which])
         for array, new in zip(features, fresh.features, strict=True):
             array[which] = new
     return Candidates(pairs, *features)
@@ -69,10 +67,3 @@ def _agree(of_fields: Ints) -> Bools:
 def _by_tables(one: Ints, other: Ints, count: int) -> Ints:
     counts = np.bincount(one * count + other, minlength=count * count).reshape(count, count)
     return counts + counts.T - np.diag(counts.diagonal())
-
-
-def _blanked(records: Records, fields: Ints) -> Records:
-    numbers = records.numbers.copy()
-    numbers[:, fields] = np.nan
-    text = records.text.with_columns(records.text.to_series(at).clear(len(records)) for at in fields.tolist())
-    return replace(records, text=text, numbers=numbers)

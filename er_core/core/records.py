@@ -1,7 +1,7 @@
 """The tables as the matching code sees them: distinct records, in an order that only their content decides."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -142,6 +142,13 @@ class Records:
         first = self.row_start[record]
         copy = np.flatnonzero((np.arange(len(record)) != first) & self.content.is_not_null().to_numpy()[record])
         return Pairs.of(first[copy], copy)
+
+    def blanked(self, fields: Ints, records: Ints | None = None) -> "Records":
+        """A copy in which these fields are blank, in those records or in all."""
+        numbers, columns = self.numbers.copy(), [self.text.to_series(at) for at in fields.tolist()]
+        numbers[np.s_[:, fields] if records is None else np.ix_(records, fields)] = np.nan
+        blank = (each.clear(len(self)) if records is None else each.clone().scatter(records, None) for each in columns)
+        return replace(self, text=self.text.with_columns(blank), numbers=numbers)
 
     def ends(self, pairs: Pairs) -> tuple[Ints, Ints]:
         """The two ends of each pair of records or rows, that of the user's first table first."""

@@ -11,10 +11,8 @@ import numpy as np
 Signal = np.ndarray
 _LIFT = 60  # added to log odds, so that a ReLU passes them unchanged
 _STEEP = 10_000
-_HANDFUL, _STEPS = (
-    25,
-    16,
-)  # the records at which half of a score was the first pass's, and the steps that follow that share
+_HANDFUL = 25  # the records at which half of a score was the first pass's
+_STEPS = 16  # that follow that share
 _BOLDNESS = 0.5  # about what was added between passes
 
 

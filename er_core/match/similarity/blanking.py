@@ -1,6 +1,5 @@
 """Each field's part in a pair's score, found by scoring the task again with fields blank in that pair."""
 
-from dataclasses import replace
 from functools import cache
 from itertools import combinations
 from statistics import fmean
@@ -23,18 +22,11 @@ def parts_by_blanking(records: Records, candidates: Pairs, model: Model, pair: P
     each field, and needs no statistics of the task.
     """
     pairs, ends = Pairs.union(candidates.keys, pair.keys), np.append(pair.left, pair.right)
-
     shared = shared_fields(records.schema)
 
     @cache
     def with_only(kept: frozenset[int]) -> float:
-        fields = np.setdiff1d(shared, list(kept))
-        numbers = records.numbers.copy()
-        numbers[np.ix_(ends, fields)] = np.nan
-        text = records.text.with_columns(
-            records.text.to_series(at).clone().scatter(ends, None) for at in fields.tolist()
-        )
-        blanked = replace(records, text=text, numbers=numbers)
+        blanked = records.blanked(np.setdiff1d(shared, list(kept)), ends)
         return float(apply(blanked, compare(blanked, pairs), model).logit[pairs.find(pair)[0]])
 
     parts = {records.schema.fields[at].name: 0.0 for at in shared}

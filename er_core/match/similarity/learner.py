@@ -32,10 +32,8 @@ _STAKE = 0.3  # log odds by which a pair counts as more doubtful, for each unit 
 # The prior's surest matches and non-matches count as so many labels, so that a few answers cannot overturn them all.
 _MATCH_ANCHORS, _OTHER_ANCHORS = 3.0, 3.0
 _ANCHORS, _ANCHORED_SHARE, _ANCHOR_FADES = 20, 0.4, 40
-_SURPRISING, _FEWEST_SURPRISES = (
-    2.0,
-    3,
-)  # the log odds against an answer, and how many such answers prove the scores off
+_SURPRISING = 2.0  # the log odds against an answer
+_FEWEST_SURPRISES = 3  # such answers that prove the scores off
 
 
 class SimilarityLearner:
@@ -145,9 +143,8 @@ class SimilarityLearner:
             size[one] * size[other],
         )
         refused = labelled[sure.label == 0]
-        return np.where(np.isin(between, Pairs.of(owner[refused.left], owner[refused.right]).keys), 0.01, stake), Pairs(
-            one, other
-        )
+        is_settled = np.isin(between, Pairs.of(owner[refused.left], owner[refused.right]).keys)
+        return np.where(is_settled, 0.01, stake), Pairs(one, other)
 
     @cached_property
     def _corrector(self) -> "Corrector":
